@@ -1,0 +1,1 @@
+"""Filmstrip beside its peers. See docs/benchmarks.md."""

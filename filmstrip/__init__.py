@@ -1,0 +1,57 @@
+"""Filmstrip picks the best frame in each window of a video, and the best photo of a series."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from filmstrip.results import Pick, RankedPhoto, Ranking, ScoredPhoto, Scores, Summary
+from triage_model.errors import (
+    FilmstripError,
+    InputError,
+    LimitError,
+    MissingInputError,
+    OptionError,
+    OutputError,
+    SetupError,
+)
+
+if TYPE_CHECKING:
+    from filmstrip.jobs.rank import rank_series
+    from filmstrip.jobs.score import score_photos
+    from filmstrip.jobs.summarize.job import summarize
+
+__version__ = "0.1.0"
+__all__ = [
+    "FilmstripError",
+    "InputError",
+    "LimitError",
+    "MissingInputError",
+    "OptionError",
+    "OutputError",
+    "Pick",
+    "RankedPhoto",
+    "Ranking",
+    "ScoredPhoto",
+    "Scores",
+    "SetupError",
+    "Summary",
+    "rank_series",
+    "score_photos",
+    "summarize",
+]
+
+# Jobs load on first use, so that each pays only for its own libraries.
+_JOB_MODULES = {
+    "score_photos": "filmstrip.jobs.score",
+    "rank_series": "filmstrip.jobs.rank",
+    "summarize": "filmstrip.jobs.summarize.job",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _JOB_MODULES:
+        raise AttributeError(f"module 'filmstrip' has no attribute {name!r}")
+    return getattr(importlib.import_module(_JOB_MODULES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

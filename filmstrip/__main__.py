@@ -1,0 +1,3 @@
+from filmstrip.cli.main import run
+
+run()

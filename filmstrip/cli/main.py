@@ -1,0 +1,47 @@
+"""Choose the command, and turn errors into one line and an exit code."""
+
+import importlib
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from filmstrip.cli.common import Parser, say
+from triage_model.errors import FilmstripError, OptionError
+
+_COMMANDS = ("rank", "score", "model")
+_EXIT_FAILED = 1
+_EXIT_BAD_OPTION = 2
+
+
+def main(arguments: Sequence[str]) -> int:
+    """Run one command and return its exit code."""
+    is_named = bool(arguments) and arguments[0] in _COMMANDS
+    command = importlib.import_module(f"filmstrip.cli.{arguments[0] if is_named else 'video'}")
+    parser = Parser(prog=f"filmstrip {arguments[0]}" if is_named else "filmstrip")
+    command.describe(parser)
+    try:
+        command.run(parser.parse_args(arguments[is_named:]))
+        sys.stdout.flush()
+    except FilmstripError as error:
+        say(f"error: {error}")
+        return _EXIT_BAD_OPTION if isinstance(error, OptionError) else _EXIT_FAILED
+    except KeyboardInterrupt:
+        say("interrupted")
+        return 128 + signal.SIGINT
+    except BrokenPipeError:
+        return _EXIT_FAILED
+    return 0
+
+
+def run() -> NoReturn:
+    """The `filmstrip` program."""
+    # Our matrices are small: a pool of BLAS threads would only cost start-up time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Unwinds as Ctrl-C does, so that no unfinished file is left behind.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    code = main(sys.argv[1:])
+    sys.stderr.flush()
+    # Every file is closed by now, and tearing the libraries down would add a tenth to a short job.
+    os._exit(code)

@@ -1,0 +1,29 @@
+"""`filmstrip rank`."""
+
+import argparse
+
+import filmstrip
+from filmstrip.cli.common import add_json_option, add_model_options, printable
+from filmstrip.export.json_report import photos_json
+
+
+def describe(parser: argparse.ArgumentParser) -> None:
+    parser.description = "Rank the photos of one series, best first."
+    parser.add_argument(
+        "photos", metavar="PHOTO", nargs="+", help="JPEG, HEIC, AVIF, WebP, PNG, TIFF or RAW"
+    )
+    add_json_option(parser)
+    add_model_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    ranking = filmstrip.rank_series(
+        arguments.photos, model=arguments.model, device=arguments.device
+    )
+    if arguments.json:
+        print(photos_json(ranking), end="")
+        return
+    print("rank   wins  score  photo")
+    for photo in ranking.photos:
+        figures = f"{photo.rank:4}  {photo.win_probability:5.0%}  {photo.score:5.2f}"
+        print(f"{figures}  {printable(photo.path)}  ({', '.join(photo.reasons)})")

@@ -1,0 +1,44 @@
+"""`filmstrip score`."""
+
+import argparse
+
+import filmstrip
+from filmstrip.cli.common import add_json_option, add_model_options, printable
+from filmstrip.export.json_report import photos_json
+
+
+def describe(parser: argparse.ArgumentParser) -> None:
+    parser.description = "Score how attractive each photo is."
+    add = parser.add_argument
+    add("photos", metavar="PHOTO", nargs="+", help="JPEG, HEIC, AVIF, WebP, PNG, TIFF or RAW")
+    add("--scorer", metavar="FILE", help="a scorer made by `filmstrip model attractiveness`")
+    add(
+        "--tags",
+        metavar="TAGS",
+        help="tags for every photo, such as 'sunset, beach' (default: each photo's keywords)",
+    )
+    add_json_option(parser)
+    add_model_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    scores = filmstrip.score_photos(
+        arguments.photos,
+        tags=arguments.tags or (),
+        scorer=arguments.scorer,
+        model=arguments.model,
+        device=arguments.device,
+    )
+    if arguments.json:
+        print(photos_json(scores), end="")
+        return
+    for photo in scores.photos:
+        verdict = "attractive" if photo.is_attractive else "not attractive"
+        fitted = "" if photo.attractiveness is None else f", {verdict} ({photo.attractiveness:.2f})"
+        print(f"{printable(photo.path)}: score {photo.score:.2f}{fitted}")
+        print(
+            "  "
+            + ", ".join(
+                f"{name.replace('_', ' ')} {value:.2f}" for name, value in photo.features.items()
+            )
+        )

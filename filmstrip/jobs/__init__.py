@@ -1,0 +1,1 @@
+"""The jobs. The command line and the service are thin adapters over these."""

@@ -1,0 +1,90 @@
+"""The job that fits an attractiveness scorer on a user's photos, tags and favourites."""
+
+from pathlib import Path
+
+import numpy as np
+
+from filmstrip.files import Outputs
+from filmstrip.jobs.score import given_tags, sample_photo
+from filmstrip.photos.load import map_photos
+from filmstrip.table import Row, read_table
+from triage_model.errors import InputError
+from triage_model.judge import Device, load_judge
+from triage_model.model_folder import open_model_folder
+from triage_model.training.attractiveness import (
+    COMPARED_BLOCKS,
+    FOLD_COUNT,
+    AttractivenessFigures,
+    cross_validate,
+    fit_scorer,
+)
+
+_SYNONYMS = {
+    "keywords": "tags",
+    "favorites": "favourites",
+    "faves": "favourites",
+    "likes": "favourites",
+}
+
+
+def fit_attractiveness(
+    data: Path,
+    output: Path | None,
+    *,
+    target: str,
+    threshold: float | None,
+    model: Path | None,
+    device: Device,
+) -> tuple[float, dict[str, AttractivenessFigures]]:
+    """Cross-validate each choice of features, and write a scorer on all of them to `output`.
+
+    Returns the threshold that was used, and the figures.
+    """
+    target = _SYNONYMS.get(target.lower(), target.lower())
+    rows = read_table(data, _SYNONYMS).rows_with("file", target)
+    favourites = np.array([_favourites(row, target) for row in rows])
+    paths = [row.photo("file") for row in rows]
+    if threshold is None:
+        # The least value above the median, since most photos may have no favourites at all.
+        threshold = float(
+            min(favourites[favourites > np.median(favourites)], default=favourites.max())
+        )
+    attractive_count = int((favourites >= threshold).sum())
+    if min(attractive_count, len(rows) - attractive_count) < FOLD_COUNT:
+        raise InputError(
+            f"{data}: {attractive_count} of {len(rows)} photos reach the threshold of {threshold:g}; "
+            f"fitting needs at least {FOLD_COUNT} on each side"
+        )
+    judge = load_judge(model, device)
+    tags = [
+        given_tags(path, [row.text("tags")] if row.text("tags") else [])
+        for path, row in zip(paths, rows, strict=True)
+    ]
+    with Outputs([data]) as outputs:
+        if output:
+            outputs.prepare(output)
+        samples = map_photos(lambda path, given: sample_photo(path, given, judge)[0], paths, tags)
+        has_tags = sum(bool(sample.tags) for sample in samples) > len(samples) / FOLD_COUNT + 1
+        figures = {
+            " + ".join(blocks): cross_validate(samples, favourites, threshold, blocks)
+            for blocks in COMPARED_BLOCKS
+            if has_tags or blocks != ("text",)
+        }
+        if output:
+            scorer = fit_scorer(
+                samples,
+                favourites,
+                threshold,
+                COMPARED_BLOCKS[-1],
+                open_model_folder(model).fingerprint,
+            )
+            with outputs.open(output) as file:
+                file.write(scorer.to_json().encode())
+    return threshold, figures
+
+
+def _favourites(row: Row, column: str) -> float:
+    value = row.count(column) if column == "favourites" else row.number(column)
+    if value < 0:
+        raise row.error(f"{column} is {value:g}; it must be 0 or more")
+    return value

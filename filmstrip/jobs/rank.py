@@ -1,0 +1,84 @@
+"""The rank job: order the photos of one series."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from filmstrip.files import StrPath
+from filmstrip.photos.examine import Examination, examine_photo
+from filmstrip.photos.load import map_photos, photo_paths
+from filmstrip.results import RankedPhoto, Ranking
+from triage_model.bradley_terry import series_strengths, win_probabilities
+from triage_model.errors import LimitError
+from triage_model.faces.compare import FaceVerdict, judge_faces
+from triage_model.judge import Device, Judge, load_judge
+from triage_model.reasons import reasons_for_loser, reasons_for_winner
+
+MAX_SERIES_SIZE = 1000
+"""Every pair is compared, so the work grows with the square of this."""
+
+
+def rank_series(
+    photos: Iterable[StrPath], *, model: StrPath | None = None, device: Device = "auto"
+) -> Ranking:
+    """Rank photos of one scene, best first. Their order in `photos` makes no difference.
+
+    Args:
+        photos: JPEG, HEIC, AVIF, WebP, PNG, TIFF or camera RAW files.
+        model: A model folder to use in place of the shipped model.
+        device: Where the model runs.
+
+    Raises:
+        FilmstripError: With a one-line message that names the cause.
+    """
+    paths = photo_paths(photos)
+    check_series_size(len(paths))
+    return rank_files(paths, paths, load_judge(model, device))
+
+
+def check_series_size(photo_count: int) -> None:
+    if photo_count > MAX_SERIES_SIZE:
+        raise LimitError(f"the series is over the limit of {MAX_SERIES_SIZE:,} photos")
+
+
+def rank_files(paths: Sequence[Path], names: Sequence[Path], judge: Judge) -> Ranking:
+    """Rank the photos in `paths`. Results and messages call them by their `names`."""
+    examinations = map_photos(
+        lambda path, name: examine_photo(path, judge, str(name)), paths, names
+    )
+    return rank_examined(examinations, names, judge)
+
+
+def photo_strengths(
+    examinations: Sequence[Examination], judge: Judge
+) -> tuple[np.ndarray, list[FaceVerdict]]:
+    """Bradley-Terry strengths from the model, less what each photo's faces cost it."""
+    verdicts = judge_faces([examination.faces for examination in examinations])
+    strengths = series_strengths(judge, np.stack([e.assessment.embedding for e in examinations]))
+    return strengths - [verdict.penalty for verdict in verdicts], verdicts
+
+
+def rank_examined(
+    examinations: Sequence[Examination], names: Sequence[Path], judge: Judge
+) -> Ranking:
+    strengths, verdicts = photo_strengths(examinations, judge)
+    order = sorted(range(len(names)), key=lambda row: (-strengths[row], names[row]))
+    best, *others = (examinations[row].signals for row in order)
+    reasons = [reasons_for_winner(best, others, verdicts[order[0]], verdicts)]
+    reasons += [
+        reasons_for_loser(examinations[row].signals, best, verdicts[row]) for row in order[1:]
+    ]
+    probabilities = win_probabilities(strengths[order]).tolist()
+    return Ranking(
+        tuple(
+            RankedPhoto(
+                names[row],
+                place + 1,
+                examinations[row].assessment.score,
+                probabilities[place],
+                reasons[place],
+            )
+            for place, row in enumerate(order)
+        )
+    )

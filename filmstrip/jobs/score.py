@@ -1,0 +1,98 @@
+"""The score job: how attractive each photo is, on its own."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from filmstrip.files import StrPath, check_readable
+from filmstrip.photos.keywords import embedded_keywords, sidecar_keywords
+from filmstrip.photos.load import map_photos, open_photo, photo_paths, to_upright_srgb
+from filmstrip.results import ScoredPhoto, Scores
+from triage_model.attractiveness.features import visual_features
+from triage_model.attractiveness.scorer import Sample, Scorer, read_scorer, tag_words
+from triage_model.errors import InputError
+from triage_model.judge import Device, Judge, load_judge
+from triage_model.model_folder import open_model_folder
+from triage_model.pictures import SOURCE_PIXELS, resize_for_model
+
+
+def score_photos(
+    photos: Iterable[StrPath],
+    *,
+    tags: Iterable[str] = (),
+    scorer: StrPath | None = None,
+    model: StrPath | None = None,
+    device: Device = "auto",
+) -> Scores:
+    """Give each photo its visual features and the model's score, and with a scorer, its attractiveness.
+
+    Args:
+        photos: Photo files. The results keep their order.
+        tags: Tags for every photo. Without them each photo's own keywords are used.
+        scorer: A file made by `filmstrip model attractiveness`.
+        model: A model folder to use in place of the shipped model.
+        device: Where the model runs.
+
+    Raises:
+        FilmstripError: With a one-line message that names the cause.
+    """
+    paths = photo_paths(photos)
+    each_tags = tags_for(paths, tags)
+    return score_files(
+        paths, paths, each_tags, load_judge(model, device), load_scorer(scorer, model)
+    )
+
+
+def tags_for(paths: Sequence[Path], tags: Iterable[str]) -> list[Sequence[str]]:
+    listed = [tags] if isinstance(tags, str) else list(tags)
+    return [given_tags(path, listed) for path in paths]
+
+
+def given_tags(path: Path, tags: Sequence[str]) -> Sequence[str]:
+    return tags or sidecar_keywords(path)
+
+
+def load_scorer(path: StrPath | None, model: StrPath | None) -> Scorer | None:
+    if path is None:
+        return None
+    check_readable(Path(path))
+    scorer = read_scorer(Path(path))
+    if scorer.model_fingerprint not in (None, open_model_folder(model).fingerprint):
+        raise InputError(
+            f"{path}: was fitted on another model's embedding; pass that model, or fit it again"
+        )
+    return scorer
+
+
+def score_files(
+    paths: Sequence[Path],
+    names: Sequence[Path],
+    tags: Sequence[Sequence[str]],
+    judge: Judge,
+    scorer: Scorer | None,
+) -> Scores:
+    """Score the photos in `paths`. Results and messages call them by their `names`."""
+
+    def score(path: Path, name: Path, given: Sequence[str]) -> ScoredPhoto:
+        sample, model_score = sample_photo(path, given, judge, str(name))
+        return ScoredPhoto(
+            path=name,
+            score=model_score,
+            features=sample.visual,
+            tags=sample.tags,
+            attractiveness=scorer.favourites(sample) if scorer else None,
+            is_attractive=scorer.is_attractive(sample) if scorer else None,
+        )
+
+    return Scores(tuple(map_photos(score, paths, names, tags)))
+
+
+def sample_photo(
+    path: Path, tags: Sequence[str], judge: Judge, label: str | None = None
+) -> tuple[Sample, float]:
+    """A photo as a scorer sees it, and the model's score. Without `tags`, its own keywords serve."""
+    with open_photo(path, label) as photo:
+        words = tag_words(tags or embedded_keywords(photo))
+        pixels = resize_for_model(to_upright_srgb(photo, SOURCE_PIXELS))
+    assessing = judge.assess(pixels)
+    features = visual_features(pixels)
+    return Sample(features, words, assessing.result().embedding), assessing.result().score

@@ -1,0 +1,1 @@
+"""Pick the best frame in each window of a video."""

@@ -1,0 +1,55 @@
+"""Search windows for their best frames, a few windows at a time, in time order."""
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor
+
+from filmstrip.jobs.summarize.scout import Contest, Scout
+from filmstrip.options import Effort
+from filmstrip.video.footage import Footage
+from filmstrip.video.planner import Planner
+from filmstrip.video.windows import Window
+from triage_model.judge import Judge
+
+# Only one batch of windows holds frames at a time, so memory does not grow with their number.
+_MAX_BATCH_WINDOWS = 6
+_FULL_HD_WINDOWS_PER_BATCH = 20
+
+
+def search(
+    footage: Footage,
+    judge: Judge,
+    windows: Sequence[Window],
+    effort: Effort,
+    pool: Executor,
+    on_progress: Callable[[float], None],
+) -> Iterator[list[Contest]]:
+    """Yield each batch of windows once its candidates are all assessed."""
+    planner = Planner(footage.index, footage.facts, windows, effort)
+    seen = itertools.count(1)
+    scout = Scout(
+        footage,
+        judge,
+        windows,
+        pool,
+        lambda: on_progress(min(next(seen) / len(planner.first_look), 1)),
+    )
+    runs = scout.runs_for(planner.first_look)
+    batch_size = min(max(int(_FULL_HD_WINDOWS_PER_BATCH / footage.area), 1), _MAX_BATCH_WINDOWS)
+    for first in range(0, len(windows), batch_size):
+        numbers = range(first, min(first + batch_size, len(windows)))
+        until_pts = int(footage.index.pts[windows[numbers[-1]].frames[-1]]) + 1
+        scout.explore(runs, until_pts=until_pts)
+        runs = [run for run in runs if run.wanted_pts[-1] >= until_pts]
+        while frames := planner.look_harder(_poor_windows(scout, numbers), numbers[-1]):
+            scout.explore(scout.runs_for(frames), stop_when_good=True)
+        empty = [number for number in numbers if not scout.contests[number].candidates]
+        scout.explore(
+            scout.runs_for(frame for number in empty for frame in planner.all_over(number))
+        )
+        yield [scout.contests.pop(number) for number in numbers]
+
+
+def _poor_windows(scout: Scout, numbers: range) -> list[int]:
+    poor = [number for number in numbers if scout.contests[number].is_poor]
+    return sorted(poor, key=lambda number: scout.contests[number].best_score)

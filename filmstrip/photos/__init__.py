@@ -1,0 +1,1 @@
+"""Photo files in, upright sRGB pixels out."""

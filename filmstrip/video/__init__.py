@@ -1,0 +1,1 @@
+"""Video files in; upright sRGB pixels with exact times out."""

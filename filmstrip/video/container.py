@@ -1,0 +1,179 @@
+"""Open a video file, and nothing but that file."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+from av.stream import Discard, Disposition
+from av.video.stream import VideoStream
+
+from filmstrip.files import check_readable
+from triage_model.errors import InputError, LimitError
+
+MAX_FRAME_PIXELS = 140_000_000
+"""A little over 16K."""
+
+# The file is handed over already open and no protocol is allowed, so a playlist, a concat script
+# or a reference inside a container has no way to reach another file or a URL.
+_OPEN_OPTIONS = {"protocol_whitelist": "none", "max_pixels": str(MAX_FRAME_PIXELS)}
+_READ_BUFFER_BYTES = 1 << 16
+_PLAYLIST_SIGNATURES = (b"#EXTM3U", b"ffconcat", b"<MPD", b"v=0")
+_TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}
+_CAMERA_RAW_NAMES = {
+    ".braw": "Blackmagic RAW",
+    ".r3d": "REDCODE RAW",
+    ".crm": "Canon Cinema RAW Light",
+    ".ari": "ARRIRAW",
+    ".nev": "Nikon N-RAW",
+    "prores_raw": "ProRes RAW",
+}
+
+
+@dataclass(frozen=True)
+class VideoFacts:
+    """What the headers say about the footage."""
+
+    width_px: int
+    height_px: int
+    codec: str
+    reorders_frames: bool
+    time_base_s: Fraction
+    origin_s: Fraction
+    """The container's start time, which players show as 0."""
+    frame_rate: Fraction
+    pixel_aspect: Fraction
+    start_timecode: str | None
+
+    def time_s(self, pts: int) -> Fraction:
+        return pts * self.time_base_s - self.origin_s
+
+
+class OpenVideo:
+    """A demuxer on the file's footage stream. Each thread needs its own."""
+
+    def __init__(self, path: Path, label: str) -> None:
+        """`label` stands for the file in messages."""
+        check_readable(path, label)
+        _refuse_camera_raw(path.suffix.lower(), label)
+        self.path, self.label = path, label
+        self._open()
+
+    def rewind(self) -> None:
+        """Go back to the start by opening the file again, which works where seeking does not."""
+        self.close()
+        self._open()
+
+    def _open(self) -> None:
+        self._file = self.path.open("rb", buffering=0)
+        try:
+            self.container = self._open_container()
+            self.stream = self._footage_stream()
+        except BaseException:
+            self._file.close()
+            raise
+        for stream in self.container.streams:
+            if stream.index != self.stream.index:
+                stream.discard = Discard.all
+
+    def close(self) -> None:
+        self.container.close()
+        self._file.close()
+
+    def facts(self) -> VideoFacts:
+        stream, codec = self.stream, self.stream.codec_context
+        time_base_s = _fraction(stream.time_base) or Fraction(1, 90_000)
+        frame_rate = (
+            _fraction(stream.guessed_rate) or _fraction(stream.average_rate) or Fraction(25)
+        )
+        tags = [
+            stream.metadata,
+            self.container.metadata,
+            *(s.metadata for s in self.container.streams),
+        ]
+        return VideoFacts(
+            width_px=codec.width,
+            height_px=codec.height,
+            codec=codec.codec.canonical_name,
+            reorders_frames=codec.has_b_frames,
+            time_base_s=time_base_s,
+            origin_s=self._origin_s(),
+            frame_rate=frame_rate,
+            pixel_aspect=_fraction(stream.sample_aspect_ratio) or Fraction(1),
+            start_timecode=next((tag["timecode"] for tag in tags if "timecode" in tag), None),
+        )
+
+    def _origin_s(self) -> Fraction:
+        origin_s = Fraction(self.container.start_time or 0, av.time_base)
+        if self.stream.start_time is not None and self.stream.time_base:
+            # The container rounds to microseconds, which could put the first frame before 0.
+            first_s = self.stream.start_time * _fraction(self.stream.time_base)
+            if abs(first_s - origin_s) <= Fraction(1, av.time_base):
+                return first_s
+        return origin_s
+
+    def _open_container(self) -> InputContainer:
+        try:
+            return av.open(
+                self._file,
+                "r",
+                options=_OPEN_OPTIONS,
+                buffer_size=_READ_BUFFER_BYTES,
+                metadata_errors="replace",
+            )
+        except (av.FFmpegError, OSError) as error:
+            self._file.seek(0)
+            head = self._file.read(256)
+            if head[4:8] == b"ftyp":
+                cause = "the file is cut off or damaged: its index of frames cannot be read"
+            elif any(signature in head for signature in _PLAYLIST_SIGNATURES):
+                cause = "is a playlist or script; Filmstrip opens only the file that it is given"
+            else:
+                cause = "is not a video, or is too damaged to open"
+            raise InputError(f"{self.label}: {cause}") from error
+
+    def _footage_stream(self) -> VideoStream:
+        """The longest moving picture: never cover art or a thumbnail track."""
+        format_name = self.container.format.name
+        if format_name in _TEXT_FORMATS:
+            raise InputError(f"{self.label}: is text, not a video")
+        if format_name == "image2" or format_name.endswith("_pipe"):
+            raise InputError(
+                f"{self.label}: is a photo, not a video; `filmstrip rank` takes photos"
+            )
+        stills = Disposition.attached_pic | Disposition.timed_thumbnails
+        streams = [s for s in self.container.streams.video if not s.disposition & stills]
+        if not streams:
+            raise InputError(f"{self.label}: has no video stream")
+        stream = max(streams, key=_footage_rank)
+        if stream.codec_context is None:
+            raise InputError(f"{self.label}: its video is in a codec that FFmpeg cannot decode")
+        _refuse_camera_raw(stream.codec_context.name, self.label)
+        if stream.width * stream.height > MAX_FRAME_PIXELS:
+            raise LimitError(
+                f"{self.label}: frames of {stream.width}x{stream.height} are over the limit of "
+                f"{MAX_FRAME_PIXELS:,} pixels"
+            )
+        return stream
+
+
+def _footage_rank(stream: VideoStream) -> tuple[bool, bool, bool, int]:
+    decodable = stream.codec_context is not None
+    is_default = bool(stream.disposition & Disposition.default)
+    return (
+        decodable,
+        stream.frames != 1,
+        is_default,
+        stream.width * stream.height if decodable else 0,
+    )
+
+
+def _refuse_camera_raw(extension_or_codec: str, label: str) -> None:
+    if name := _CAMERA_RAW_NAMES.get(extension_or_codec):
+        raise InputError(f"{label}: is {name}, which needs its maker's software; export it first")
+
+
+def _fraction(rational: Fraction | None) -> Fraction:
+    """PyAV 19 has a rational type of its own. Unknown values become 0."""
+    return Fraction(rational.numerator, rational.denominator) if rational else Fraction(0)

@@ -1,0 +1,111 @@
+"""A decoded frame as a player shows it: upright, with square pixels, in SDR RGB."""
+
+import threading
+from fractions import Fraction
+
+import av
+import numpy as np
+from av.video.reformatter import Interpolation, VideoReformatter
+from PIL import Image
+
+from filmstrip.video import hdr
+from triage_model.pictures import Pixels, model_size
+
+_UNSPECIFIED_MATRIX = 2
+_MAX_PIXEL_STRETCH = 4
+_FINE_SCALING = Interpolation.BICUBIC | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
+_Turn = Image.Transpose
+# Keyed by the signs of a, b, c and d in the display matrix.
+_TURNS = {
+    (0, 1, -1, 0): _Turn.ROTATE_270,
+    (0, -1, 1, 0): _Turn.ROTATE_90,
+    (-1, 0, 0, -1): _Turn.ROTATE_180,
+    (-1, 0, 0, 1): _Turn.FLIP_LEFT_RIGHT,
+    (1, 0, 0, -1): _Turn.FLIP_TOP_BOTTOM,
+    (0, 1, 1, 0): _Turn.TRANSPOSE,
+    (0, -1, -1, 0): _Turn.TRANSVERSE,
+}
+_SIDEWAYS_TURNS = {_Turn.ROTATE_90, _Turn.ROTATE_270, _Turn.TRANSPOSE, _Turn.TRANSVERSE}
+
+
+class Display:
+    """Converts the frames of one video. Threads may share it, but not a frame."""
+
+    def __init__(self, pixel_aspect: Fraction, first_frame: av.VideoFrame) -> None:
+        is_plausible = 1 / _MAX_PIXEL_STRETCH <= pixel_aspect <= _MAX_PIXEL_STRETCH
+        self._pixel_aspect = pixel_aspect if is_plausible else Fraction(1)
+        self._turn = _read_turn(first_frame)
+        self._scalers = threading.local()
+
+    def size(self, frame: av.VideoFrame) -> tuple[int, int]:
+        """Width and height as shown."""
+        return self._turned((max(round(frame.width * self._pixel_aspect), 1), frame.height))
+
+    def for_model(self, frame: av.VideoFrame) -> Pixels:
+        width, height = self.size(frame)
+        return np.asarray(self._convert(frame, model_size(width / height), Interpolation.BILINEAR))
+
+    def for_faces(self, frame: av.VideoFrame) -> Image.Image:
+        """At full size, converted the quick way."""
+        return self._convert(frame, self.size(frame), Interpolation.FAST_BILINEAR)
+
+    def picture(self, frame: av.VideoFrame, size: tuple[int, int] | None = None) -> Image.Image:
+        """The frame for people to look at, at `size` or at full size."""
+        if frame.interlaced_frame:
+            frame = _deinterlace(frame)
+        return self._convert(frame, size or self.size(frame), _FINE_SCALING)
+
+    def _convert(
+        self, frame: av.VideoFrame, size: tuple[int, int], scaling: Interpolation
+    ) -> Image.Image:
+        # Setting a scaler up costs more than using it, so each thread keeps one of each kind.
+        scaler = vars(self._scalers).setdefault(str(scaling), VideoReformatter())
+        width, height = self._turned(size)
+        # Players take untagged HD footage to be BT.709; FFmpeg's scaler would assume BT.601.
+        is_untagged_hd = frame.colorspace == _UNSPECIFIED_MATRIX and (
+            max(frame.width, frame.height) >= 1280 or min(frame.width, frame.height) > 576
+        )
+        is_video_yuv = frame.format.name.startswith(
+            ("yuv", "nv")
+        ) and not frame.format.name.startswith("yuvj")
+        rgb = scaler.reformat(
+            frame,
+            width,
+            height,
+            "rgb24",
+            src_colorspace="ITU709" if is_untagged_hd and is_video_yuv else None,
+            interpolation=scaling,
+            threads=1,
+        )
+        plane = rgb.planes[0]
+        picture = Image.frombytes(
+            "RGB", (width, height), memoryview(plane), "raw", "RGB", plane.line_size
+        )
+        if frame.color_trc in (hdr.PQ_TRANSFER, hdr.HLG_TRANSFER):
+            picture = picture.filter(hdr.tone_map(frame.color_trc))
+        return picture if self._turn is None else picture.transpose(self._turn)
+
+    def _turned(self, size: tuple[int, int]) -> tuple[int, int]:
+        return size[::-1] if self._turn in _SIDEWAYS_TURNS else size
+
+
+def _read_turn(frame: av.VideoFrame) -> Image.Transpose | None:
+    side_data = frame.side_data.get("DISPLAYMATRIX")
+    if side_data is None:
+        return None
+    entries = np.frombuffer(bytes(side_data), np.int32)[[0, 1, 3, 4]].astype(float)
+    is_sideways = abs(entries[1]) > abs(entries[0])
+    a, b, c, d = (int(sign) for sign in np.sign(entries))
+    return _TURNS.get((0, b, c, 0) if is_sideways else (a, 0, 0, d))
+
+
+def _deinterlace(frame: av.VideoFrame) -> av.VideoFrame:
+    """Rebuild the picture from its first field."""
+    graph = av.filter.Graph()
+    source = graph.add_buffer(
+        width=frame.width, height=frame.height, format=frame.format, time_base=Fraction(1, 1000)
+    )
+    graph.link_nodes(source, graph.add("estdif", "mode=frame"), graph.add("buffersink")).configure()
+    graph.vpush(frame)
+    graph.vpush(None)
+    return graph.vpull()

@@ -1,0 +1,80 @@
+"""A video file that many threads can take frames from."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Generator, Sequence
+from fractions import Fraction
+from pathlib import Path
+
+from filmstrip.video.container import OpenVideo
+from filmstrip.video.decoder import DecodedFrame, Decoder
+from filmstrip.video.display import Display
+from filmstrip.video.frame_index import estimate_index, scan_index
+from filmstrip.video.work import FULL_HD_PIXELS
+from triage_model.judge import core_count
+
+# Each decoding thread holds several frames, so large frames get fewer threads.
+_MAX_FULL_HD_THREADS = 6
+
+
+class Footage:
+    """The facts and the frame index of a file, and a pool of decoders on it."""
+
+    def __init__(
+        self, path: Path, label: str, check_cancelled: Callable[[], None], *, exact: bool
+    ) -> None:
+        """Unless `exact`, a large file's index is estimated from the container's tables."""
+        self.label, self._path, self._check_cancelled = label, path, check_cancelled
+        video = OpenVideo(path, label)
+        try:
+            self.facts = video.facts()
+            index = None if exact else estimate_index(video, self.facts)
+            self.index = index or scan_index(video, self.facts, check_cancelled)
+        except BaseException:
+            video.close()
+            raise
+        self.area = max(self.facts.width_px * self.facts.height_px, 1) / FULL_HD_PIXELS
+        """Of a frame, where 1080p is 1."""
+        self.thread_count = min(core_count(), max(int(_MAX_FULL_HD_THREADS / self.area), 2))
+        self._lock = threading.Lock()
+        self._unused_videos = [video]
+        self._decoders: list[Decoder] = []
+        self._idle_by_thread_count: dict[int, list[Decoder]] = defaultdict(list)
+        self._display: Display | None = None
+
+    def close(self) -> None:
+        for opened in (*self._unused_videos, *self._decoders):
+            opened.close()
+
+    @property
+    def display(self) -> Display:
+        """Known once a frame has been decoded."""
+        assert self._display is not None
+        return self._display
+
+    def damaged_times_s(self) -> list[Fraction]:
+        return sorted({self.facts.time_s(pts) for d in self._decoders for pts in d.damaged_pts})
+
+    def frames(
+        self, wanted_pts: Sequence[int], thread_count: int = 1
+    ) -> Generator[DecodedFrame, None, None]:
+        """Decode the frames at these times, which are in order and in one group of pictures."""
+        decoder = self._take_decoder(thread_count)
+        try:
+            for decoded in decoder.decode(wanted_pts, self._check_cancelled):
+                with self._lock:
+                    self._display = self._display or Display(self.facts.pixel_aspect, decoded.frame)
+                yield decoded
+        finally:
+            self._idle_by_thread_count[thread_count].append(decoder)
+
+    def _take_decoder(self, thread_count: int) -> Decoder:
+        with self._lock:
+            if idle := self._idle_by_thread_count[thread_count]:
+                return idle.pop()
+            video = self._unused_videos.pop() if self._unused_videos else None
+        decoder = Decoder(
+            video or OpenVideo(self._path, self.label), self.facts, self.index, thread_count
+        )
+        self._decoders.append(decoder)
+        return decoder

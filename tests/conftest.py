@@ -1,0 +1,65 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests import media
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+FILMSTRIP = [sys.executable, "-m", "filmstrip"]
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    folder = Path(__file__).parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("needs other people's sample files in ../shared/data")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def clip(tmp_path_factory):
+    """Five seconds of numbered frames."""
+    return media.write_video(
+        tmp_path_factory.mktemp("clip") / "clip.mp4", media.numbered_frames(150)
+    )
+
+
+@pytest.fixture(scope="session")
+def slow_clip(tmp_path_factory):
+    """Long enough to be interrupted when every frame is asked for."""
+    frames = media.numbered_frames(4000, (128, 72))
+    return media.write_video(tmp_path_factory.mktemp("slow") / "slow.mp4", frames)
+
+
+@pytest.fixture
+def series(tmp_path):
+    """A sharp photo, a blurred one and a dark one."""
+    sharp = media.scene(3, (900, 600))
+    photos = {"sharp": sharp, "blurred": media.blurred(sharp), "dark": media.FAULTS["dark"](sharp)}
+    (tmp_path / "series").mkdir()
+    for name, photo in photos.items():
+        photo.save(tmp_path / "series" / f"{name}.jpg", quality=92)
+    return [tmp_path / "series" / f"{name}.jpg" for name in photos]
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    """The empty folder that `run` starts the program in."""
+    (tmp_path / "workspace").mkdir()
+    return tmp_path / "workspace"
+
+
+@pytest.fixture
+def run(workspace):
+    def run_filmstrip(*arguments, **options):
+        command = [*FILMSTRIP, *map(str, arguments)]
+        return subprocess.run(
+            command, cwd=workspace, capture_output=True, text=True, timeout=240, **options
+        )
+
+    return run_filmstrip

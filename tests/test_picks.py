@@ -1,0 +1,97 @@
+"""The right frames win."""
+
+import os
+
+import pytest
+from PIL import Image
+
+import filmstrip
+from filmstrip.video import planner
+from tests import media
+
+
+def spoiled_video(path, fault, clean_frames, count, **options):
+    sharp = media.scene(1)
+    spoiled = media.FAULTS[fault](sharp)
+    return media.write_video(
+        path, (sharp if n in clean_frames else spoiled for n in range(count)), options=options
+    )
+
+
+def frame_numbers(summary):
+    return [round(pick.time_s * 30) for pick in summary.frames]
+
+
+@pytest.mark.parametrize("fault", media.FAULTS)
+def test_the_clean_moment_wins(tmp_path, fault):
+    clean = {*range(5, 11), *range(108, 114)}
+    summary = filmstrip.summarize(spoiled_video(tmp_path / "v.mp4", fault, clean, 120), 2)
+    assert set(frame_numbers(summary)) <= clean
+
+
+@pytest.mark.parametrize(
+    ("fault", "reason"),
+    [("defocus", "sharper"), ("dark", "better exposed"), ("black", "not blank")],
+)
+def test_a_pick_says_why(tmp_path, fault, reason):
+    [pick] = filmstrip.summarize(spoiled_video(tmp_path / "v.mp4", fault, range(9), 60), 1).frames
+    assert reason in pick.reasons
+
+
+@pytest.fixture
+def dear_decoding(monkeypatch):
+    """Make small videos as dear, against the budget, as 1080p is."""
+    monkeypatch.setitem(planner._BUDGETS, "balanced", planner._Budget(0, 1, 8000))
+
+
+def test_a_poor_window_gets_a_harder_look_and_a_good_one_does_not(tmp_path, dear_decoding):
+    clean = {*range(300), *range(470, 520)}
+    summary = filmstrip.summarize(
+        spoiled_video(tmp_path / "v.mp4", "defocus", clean, 600, g="300"), 2
+    )
+    assert set(frame_numbers(summary)) <= clean
+    assert summary.frames[0].candidate_count == 1
+    assert summary.frames[1].candidate_count > 5
+
+
+@pytest.mark.parametrize("effort", ["thorough", "balanced"])
+def test_thirty_candidates_a_window_where_that_is_cheap(clip, effort):
+    assert [p.candidate_count for p in filmstrip.summarize(clip, 2, effort=effort).frames] == [
+        30,
+        30,
+    ]
+
+
+def test_blank_footage_fills_every_window_from_its_middle(tmp_path):
+    video = media.write_video(tmp_path / "v.mp4", [Image.new("RGB", media.SIZE)] * 90)
+    summary = filmstrip.summarize(video, 3)
+    assert frame_numbers(summary) == [15, 45, 75]
+    assert {pick.reasons for pick in summary.frames} == {("blank",)}
+
+
+def test_a_fade_in_is_picked_at_its_bright_end(tmp_path):
+    fade = (media.scene(2).point(lambda level, n=n: level * n // 59) for n in range(60))
+    assert (
+        frame_numbers(filmstrip.summarize(media.write_video(tmp_path / "v.mp4", fade), 1))[0] > 42
+    )
+
+
+def test_neighbours_avoid_a_repeat_when_an_equal_frame_exists(tmp_path):
+    still = media.scene(4)
+    mirrored = still.transpose(Image.Transpose.FLIP_LEFT_RIGHT)
+    for first, second in ((still, mirrored), (mirrored, still)):
+        video = media.write_video(
+            tmp_path / "v.mp4", [first] * 45 + [second] * 15, options={"qp": "0"}
+        )
+        assert frame_numbers(filmstrip.summarize(video, 2))[1] >= 45
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs control of CPU affinity")
+def test_picks_do_not_depend_on_the_number_of_cores(run, tmp_path):
+    pictures = (media.blurred(media.scene(n // 7), 0.3 + n * 37 % 11 / 4) for n in range(200))
+    video = media.write_video(tmp_path / "v.mp4", pictures, options={"g": "45"})
+    one_core = run(
+        video, "--json", preexec_fn=lambda: os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+    )
+    assert one_core.returncode == 0
+    assert one_core.stdout == run(video, "--json").stdout

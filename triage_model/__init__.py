@@ -1,0 +1,1 @@
+"""The Siamese preference model: pixels in, preferences out."""

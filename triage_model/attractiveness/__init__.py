@@ -1,0 +1,1 @@
+"""San Pedro and Siersdorfer's attractiveness of photos, from visual features and tags."""

@@ -1,0 +1,1 @@
+"""Faces: where they are, and whether their eyes are open and sharp."""

@@ -1,0 +1,99 @@
+"""Compare each face with itself across a series. Only a worse showing is a fault."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+
+from triage_model.faces.detect import find_faces
+from triage_model.faces.measure import Face, measure_face
+
+# Penalties are in log-odds.
+_CLOSED_EYES_PENALTY = 5.0
+_SOFT_FACE_PENALTY = 2.5
+MAX_PENALTY = _CLOSED_EYES_PENALTY
+
+_WIDE_OPEN = 0.32
+_BARELY_OPEN = 0.22
+_PLAINLY_SHARP = 0.33
+# A measure over the face's best: no fault at the first ratio, and the full penalty from the second.
+_EYE_RATIOS = (0.9, 0.77)
+_SHARPNESS_RATIOS = (0.87, 0.72)
+_MAX_SIZE_RATIO = 1.5
+
+
+@dataclass(frozen=True)
+class FaceVerdict:
+    penalty: float = 0
+    faults: tuple[str, ...] = ()
+
+
+def examine_faces(picture: Image.Image, expected: Sequence[Face] = ()) -> list[Face]:
+    """The faces in a picture, from left to right. `expected` faces of a similar picture spare the search."""
+    faces = [measure_face(picture, face.box) for face in expected]
+    if not faces or None in faces:
+        faces = [measure_face(picture, box) for box in find_faces(picture)]
+    distinct: list[Face] = []
+    for face in faces:
+        if face and not any(face.box.overlaps(other.box) for other in distinct):
+            distinct.append(face)
+    return sorted(distinct, key=lambda face: face.box.centre)
+
+
+def is_beyond_doubt(faces: Sequence[Face]) -> bool:
+    """Whether no other picture could show these faces to be at fault."""
+    return all(
+        face.eye_opening >= _EYE_RATIOS[0] * _WIDE_OPEN
+        and face.sharpness >= _SHARPNESS_RATIOS[0] * _PLAINLY_SHARP
+        for face in faces
+    )
+
+
+def judge_faces(series: Sequence[Sequence[Face]]) -> list[FaceVerdict]:
+    """A verdict for each picture. Eyes that are closed throughout the series are no fault."""
+    return [
+        _verdict(faces, series) if not is_beyond_doubt(faces) else FaceVerdict() for faces in series
+    ]
+
+
+def _verdict(faces: Sequence[Face], series: Sequence[Sequence[Face]]) -> FaceVerdict:
+    closed, soft = [], []
+    largest_px = max(face.box.side_px for face in faces)
+    for place, face in enumerate(faces):
+        twins = [twin for others in series if (twin := _twin(place, faces, others))]
+        widest = min(max(twin.eye_opening for twin in twins), _WIDE_OPEN)
+        sharpest = min(max(twin.sharpness for twin in twins), _PLAINLY_SHARP)
+        # A small face beside a large one is a bystander, and counts for less.
+        weight = min(2 * face.box.side_px / largest_px, 1)
+        closed.append(
+            weight * _fault(face.eye_opening / widest, _EYE_RATIOS) * (widest >= _BARELY_OPEN)
+        )
+        soft.append(weight * _fault(face.sharpness / max(sharpest, 1e-6), _SHARPNESS_RATIOS))
+    # Closed eyes have less detail, so they would count twice.
+    penalty = sum(
+        max(_CLOSED_EYES_PENALTY * c, _SOFT_FACE_PENALTY * s)
+        for c, s in zip(closed, soft, strict=True)
+    )
+    faults = ("eyes closed",) if max(closed) > 0.75 else ("soft face",) if max(soft) > 0.5 else ()
+    return FaceVerdict(penalty, faults)
+
+
+def _fault(ratio: float, ratios: tuple[float, float]) -> float:
+    return float(np.clip((ratios[0] - ratio) / (ratios[0] - ratios[1]), 0, 1))
+
+
+def _twin(place: int, faces: Sequence[Face], others: Sequence[Face]) -> Face | None:
+    """The same person in another picture: in the same place in an equal line-up, or else close by."""
+    box = faces[place].box
+    if len(others) == len(faces):
+        return others[place]
+    nearest = min(others, key=lambda other: math.dist(other.box.centre, box.centre), default=None)
+    if nearest is None or math.dist(nearest.box.centre, box.centre) > box.side_px:
+        return None
+    return (
+        nearest
+        if 1 / _MAX_SIZE_RATIO < nearest.box.side_px / box.side_px < _MAX_SIZE_RATIO
+        else None
+    )

@@ -1,0 +1,91 @@
+"""The Siamese network. This one definition is trained, run in torch, and exported to ONNX."""
+
+import safetensors.torch
+import torch
+from torch import Tensor, nn
+
+from triage_model.encoders import build_features
+from triage_model.errors import InputError
+from triage_model.model_folder import WEIGHTS_FILE, EncoderName, ModelFolder
+from triage_model.pictures import MEAN_COLOUR
+
+_HEAD_WIDTH = 128
+# Lets the head be confident without driving its tanh layers into saturation.
+_LOG_ODDS_GAIN = 4
+
+
+class Encoder(nn.Module):
+    """Pictures shaped (count, height, width, 3), 0 to 255, to embeddings and absolute scores.
+
+    Each picture gets two scores: its predicted rating, and the share of that lost to faults.
+    """
+
+    pixel_mean: Tensor
+    pixel_deviation: Tensor
+    feature_mean: Tensor
+    feature_deviation: Tensor
+
+    def __init__(self, name: EncoderName, *, pretrained: bool) -> None:
+        super().__init__()
+        self.features, self.width = build_features(name, pretrained=pretrained)
+        self.register_buffer("pixel_mean", torch.tensor(MEAN_COLOUR).view(3, 1, 1))
+        self.register_buffer("pixel_deviation", torch.tensor([58.395, 57.12, 57.375]).view(3, 1, 1))
+        self.register_buffer("feature_mean", torch.zeros(self.width))
+        self.register_buffer("feature_deviation", torch.ones(self.width))
+        self.score_head = nn.Sequential(
+            nn.Linear(self.width, _HEAD_WIDTH), nn.ReLU(), nn.Linear(_HEAD_WIDTH, 2), nn.Sigmoid()
+        )
+
+    def embed(self, pictures: Tensor) -> Tensor:
+        planes = (pictures.permute(0, 3, 1, 2).float() - self.pixel_mean) / self.pixel_deviation
+        return (self.features(planes) - self.feature_mean) / self.feature_deviation
+
+    def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
+        embeddings = self.embed(pictures)
+        return embeddings, self.score_head(embeddings)
+
+
+class PreferenceHead(nn.Module):
+    """The difference of two embeddings to the log-odds that the first picture is preferred.
+
+    With tanh and no biases the function is odd, so P(a>b) + P(b>a) = 1 and P(a>a) = 0.5.
+    """
+
+    def __init__(self, embedding_width: int) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(
+            nn.Linear(embedding_width, _HEAD_WIDTH, bias=False),
+            nn.Tanh(),
+            nn.Linear(_HEAD_WIDTH, _HEAD_WIDTH, bias=False),
+            nn.Tanh(),
+            nn.Linear(_HEAD_WIDTH, 1, bias=False),
+        )
+
+    def forward(self, differences: Tensor) -> Tensor:
+        log_odds: Tensor = self.layers(differences)
+        return _LOG_ODDS_GAIN * log_odds.squeeze(-1)
+
+
+class TriageNetwork(nn.Module):
+    """The shared encoder and the head that compares its embeddings."""
+
+    def __init__(
+        self, encoder_name: EncoderName = "mobilenet", *, pretrained: bool = False
+    ) -> None:
+        super().__init__()
+        self.encoder_name: EncoderName = encoder_name
+        self.encoder = Encoder(encoder_name, pretrained=pretrained)
+        self.head = PreferenceHead(self.encoder.width)
+        # Batches are a few look-alike pictures, too alike to estimate batch statistics from.
+        self.eval()
+
+
+def load_network(folder: ModelFolder) -> TriageNetwork:
+    network = TriageNetwork(folder.encoder_name)
+    try:
+        network.load_state_dict(safetensors.torch.load_file(folder.path / WEIGHTS_FILE))
+    except (safetensors.SafetensorError, RuntimeError) as error:
+        raise InputError(
+            f"{folder.path / WEIGHTS_FILE} does not hold this network's weights"
+        ) from error
+    return network

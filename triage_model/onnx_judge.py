@@ -1,0 +1,36 @@
+"""The model on the CPU, in onnxruntime."""
+
+from concurrent.futures import Future, ThreadPoolExecutor
+
+import numpy as np
+from PIL import Image
+
+from triage_model.judge import Assessment, Judge, core_count
+from triage_model.model_folder import ENCODER_FILE, HEAD_FILE, ModelFolder
+from triage_model.onnx_session import load_session
+from triage_model.pictures import Floats, Pixels, is_model_size, pad_for_encoder, resize_for_model
+
+
+class OnnxJudge(Judge):
+    """Runs each picture alone on one thread, so that no result depends on load or core count."""
+
+    def __init__(self, folder: ModelFolder) -> None:
+        self._encoder_name = folder.encoder_name
+        self._pool = ThreadPoolExecutor(core_count(), "judge")
+        # Loaded in the background, while the caller starts to decode.
+        self._encoder = self._pool.submit(load_session, folder.path / ENCODER_FILE)
+        self._head = self._pool.submit(load_session, folder.path / HEAD_FILE)
+
+    def assess(self, picture: Pixels) -> Future[Assessment]:
+        return self._pool.submit(self._assess, picture)
+
+    def compare(self, first: Floats, second: Floats) -> Floats:
+        [log_odds] = self._head.result().run(None, {"differences": first - second})
+        return np.asarray(log_odds, dtype=np.float32)
+
+    def _assess(self, picture: Pixels) -> Assessment:
+        if not is_model_size(picture):
+            picture = resize_for_model(Image.fromarray(picture))
+        picture = pad_for_encoder(picture, self._encoder_name)
+        embeddings, scores = self._encoder.result().run(None, {"pictures": picture[None]})
+        return Assessment(embeddings[0], *scores[0].tolist())

@@ -1,0 +1,26 @@
+"""One way to load an ONNX file."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from triage_model.errors import InputError
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
+
+def load_session(path: Path) -> "InferenceSession":
+    """A session that computes on the calling thread alone. Callers bring their own threads."""
+    # onnxruntime reports usage to its maker unless told not to before it loads.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4
+    try:
+        return onnxruntime.InferenceSession(path.read_bytes(), options, ["CPUExecutionProvider"])
+    except Exception as error:  # onnxruntime's errors share no narrower base class.
+        raise InputError(f"{path} is not a usable ONNX model") from error

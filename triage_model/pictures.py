@@ -1,0 +1,71 @@
+"""The one size at which the model sees a picture, in training and in use."""
+
+import functools
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageOps
+
+Pixels = NDArray[np.uint8]
+"""Upright sRGB, shaped (height, width, 3)."""
+
+Floats = NDArray[np.float32]
+
+MEAN_COLOUR = (123.675, 116.28, 103.53)
+"""Of ImageNet, on which the encoders were first trained."""
+
+PADDED_SIDES_PX = {"vgg16": 224, "alexnet": 227}
+"""Chang et al.'s encoders take squares of a fixed size."""
+
+SOURCE_PIXELS = 512 * 512
+"""A picture needs no more pixels than this on its way to the model."""
+
+_MODEL_AREA_PX = 288 * 288
+_ENCODER_STRIDE_PX = 32
+_MAX_ASPECT = 4.0
+
+
+def model_size(aspect: float) -> tuple[int, int]:
+    """Width and height in about the ratio `aspect`, and always of about the same area.
+
+    A fixed area keeps a large picture from beating a small one, and keeps the cost constant.
+    """
+    aspect = min(max(aspect, 1 / _MAX_ASPECT), _MAX_ASPECT)
+
+    def side_px(ratio: float) -> int:
+        return round(math.sqrt(_MODEL_AREA_PX * ratio) / _ENCODER_STRIDE_PX) * _ENCODER_STRIDE_PX
+
+    return side_px(aspect), side_px(1 / aspect)
+
+
+def resize_for_model(picture: Image.Image, aspect: float | None = None) -> Pixels:
+    """Resample an RGB picture to the model size for its own shape, or for width / height given."""
+    size = model_size(aspect or picture.width / picture.height)
+    return np.asarray(picture.resize(size, Image.Resampling.BILINEAR))
+
+
+def shrink(picture: Image.Image, min_pixels: int) -> Image.Image:
+    """Reduce by the largest whole factor that leaves `min_pixels`, which is quick and does not alias."""
+    factor = math.isqrt(picture.width * picture.height // min_pixels)
+    return picture.reduce(factor) if factor > 1 else picture
+
+
+def pad_for_encoder(picture: Pixels, encoder_name: str) -> Pixels:
+    """For an encoder that takes squares, fit the picture into one filled with the mean colour."""
+    if (side_px := PADDED_SIDES_PX.get(encoder_name)) is None:
+        return picture
+    fill = tuple(round(level) for level in MEAN_COLOUR)
+    return np.asarray(
+        ImageOps.pad(Image.fromarray(picture), (side_px, side_px), Image.Resampling.BILINEAR, fill)
+    )
+
+
+def is_model_size(picture: Pixels) -> bool:
+    """Whether a picture needs no resampling: its sides are what `model_size` gives for some shape."""
+    return picture.shape[:2] in _model_sizes()
+
+
+@functools.cache
+def _model_sizes() -> frozenset[tuple[int, ...]]:
+    return frozenset(map(model_size, np.geomspace(1 / _MAX_ASPECT, _MAX_ASPECT, 400).tolist()))

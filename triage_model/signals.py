@@ -1,0 +1,81 @@
+"""Named measurements of a picture. They explain the model's choices and never make them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from triage_model.colour import LUMA_WEIGHTS
+from triage_model.pictures import Floats, Pixels
+
+_TILE_PX = 32
+_BAR_LEVEL = 6
+_LOOK_ALIKE_LEVELS = 20
+
+
+@dataclass(frozen=True)
+class Signals:
+    sharpness: float
+    """Fine detail over coarse detail where there is most detail, with noise taken out."""
+    brightness: float
+    """Mean luma, 0 to 1."""
+    contrast: float
+    """Deviation of luma, 0 to 0.5."""
+    clipped_share: float
+    """The share of pixels at or near white."""
+    noise_levels: float
+    """Deviation of the noise, in levels of 255."""
+
+
+def measure(picture: Pixels) -> Signals:
+    """Measure a picture at model size."""
+    luma = _without_bars(picture.astype(np.float32) @ LUMA_WEIGHTS)
+    return Signals(
+        sharpness=detail_sharpness(luma),
+        brightness=float(luma.mean()) / 255,
+        contrast=float(luma.std()) / 255,
+        clipped_share=float((luma > 247).mean()),
+        noise_levels=_noise_levels(luma),
+    )
+
+
+def look_alike(first: Pixels, second: Pixels) -> bool:
+    """Whether two pictures at model size differ nowhere by more than noise or a slight shake."""
+    if first.shape != second.shape:
+        return False
+    difference = first[..., 1].astype(np.float32) - second[..., 1]
+    return bool(np.abs(_tile_means(difference, _TILE_PX // 2)).max() < _LOOK_ALIKE_LEVELS)
+
+
+def detail_sharpness(luma: Floats) -> float:
+    """The lesser of the values across and down, so that a smear in one direction counts."""
+    noise_levels = _noise_levels(luma)
+    ratios = []
+    for plane in (luma, luma.T):
+        fine, coarse = (
+            np.maximum(_tile_means(step**2, _TILE_PX) - 2 * noise_levels**2, 0)
+            for step in (plane[3:-2] - plane[2:-3], plane[5:] - plane[:-5])
+        )
+        detailed = np.argsort(fine)[-max(len(fine) // 4, 1) :]
+        ratios.append(float(np.sqrt(fine[detailed].sum() / (coarse[detailed].sum() + 1))))
+    return min(ratios)
+
+
+def _noise_levels(luma: Floats) -> float:
+    # This difference cancels smooth shading and upright edges, and leaves noise twice as strong.
+    residual = luma[:-1:2, :-1:2] - luma[1::2, :-1:2] - luma[:-1:2, 1::2] + luma[1::2, 1::2]
+    deviations = np.sort(np.sqrt(_tile_means(residual**2, _TILE_PX // 2)))
+    return float(deviations[len(deviations) // 5]) / 2
+
+
+def _tile_means(values: Floats, side_px: int) -> Floats:
+    rows, columns = (length // side_px for length in values.shape)
+    tiles = values[: rows * side_px, : columns * side_px].reshape(rows, side_px, columns, side_px)
+    return np.asarray(tiles.mean(axis=(1, 3)).ravel(), dtype=np.float32)
+
+
+def _without_bars(luma: Floats) -> Floats:
+    """Black bars are no part of the exposure."""
+    rows, columns = (np.flatnonzero(luma.max(axis=axis) > _BAR_LEVEL) for axis in (1, 0))
+    if min(len(rows), len(columns)) < 2 * _TILE_PX:
+        return luma
+    return luma[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
