@@ -11,6 +11,7 @@ from triage_model.errors import (
     MissingInputError,
     OptionError,
     OutputError,
+    ServerError,
     SetupError,
 )
 
@@ -18,9 +19,11 @@ if TYPE_CHECKING:
     from filmstrip.jobs.rank import rank_series
     from filmstrip.jobs.score import score_photos
     from filmstrip.jobs.summarize.job import summarize
+    from filmstrip.service.client import Client
 
 __version__ = "0.1.0"
 __all__ = [
+    "Client",
     "FilmstripError",
     "InputError",
     "LimitError",
@@ -32,6 +35,7 @@ __all__ = [
     "Ranking",
     "ScoredPhoto",
     "Scores",
+    "ServerError",
     "SetupError",
     "Summary",
     "rank_series",
@@ -41,6 +45,7 @@ __all__ = [
 
 # Jobs load on first use, so that each pays only for its own libraries.
 _JOB_MODULES = {
+    "Client": "filmstrip.service.client",
     "score_photos": "filmstrip.jobs.score",
     "rank_series": "filmstrip.jobs.rank",
     "summarize": "filmstrip.jobs.summarize.job",

@@ -9,7 +9,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import BinaryIO, Self
 
-from triage_model.errors import InputError, MissingInputError, OutputError
+from triage_model.errors import InputError, MissingInputError, OptionError, OutputError
 
 StrPath = str | os.PathLike[str]
 
@@ -30,6 +30,19 @@ def check_readable(path: Path, label: str | None = None) -> None:
         raise InputError(f"{label}: cannot be read: {error.strerror}") from error
     if status.st_size == 0:
         raise InputError(f"{label}: the file is empty")
+
+
+def read_bytes(path: Path) -> bytes:
+    check_readable(path)
+    return path.read_bytes()
+
+
+def photo_paths(photos: Iterable[StrPath]) -> list[Path]:
+    if isinstance(photos, str | os.PathLike):
+        raise OptionError("photos is one path; pass a list of paths")
+    if not (paths := [Path(photo) for photo in photos]):
+        raise OptionError("there must be at least one photo")
+    return paths
 
 
 class Outputs:

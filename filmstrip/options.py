@@ -5,13 +5,13 @@ import numbers
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+from filmstrip.limits import MAX_FRAME_COUNT
 from triage_model.errors import LimitError, OptionError
 
 Effort = Literal["fast", "balanced", "thorough"]
 StillFormat = Literal["jpg", "png"]
 
 DEFAULT_FRAME_COUNT = 5
-MAX_FRAME_COUNT = 10_000
 MIN_WIDTH_PX = 64
 MAX_WIDTH_PX = 16_000
 

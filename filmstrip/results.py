@@ -48,6 +48,16 @@ class Pick:
 
 
 @dataclass(frozen=True)
+class Picked:
+    """A final pick, with what was asked for beside it."""
+
+    pick: Pick
+    layout: StripLayout
+    still: bytes | None = field(default=None, repr=False)
+    uniform_sample: Thumbnail | None = None
+
+
+@dataclass(frozen=True)
 class Summary:
     """The picks of a video, in time order."""
 

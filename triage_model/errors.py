@@ -32,6 +32,10 @@ class SetupError(FilmstripError):
     """The installation or the machine lacks something that the job needs."""
 
 
+class ServerError(FilmstripError):
+    """A server cannot be reached, or failed."""
+
+
 @contextmanager
 def needs_extra(extra: str, purpose: str) -> Iterator[None]:
     """Turn a failed import of an optional dependency into the command that installs it."""

@@ -1,13 +1,17 @@
 """What every job asks of the model, whichever runtime answers."""
 
+import ctypes
 import functools
+import importlib.util
+import logging
 import os
+import sys
 from abc import ABC, abstractmethod
 from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from triage_model.errors import OptionError, needs_extra
+from triage_model.errors import OptionError, SetupError, needs_extra
 from triage_model.model_folder import open_model_folder
 from triage_model.pictures import Floats, Pixels
 
@@ -28,6 +32,8 @@ class Assessment:
 class Judge(ABC):
     """A loaded model. Any number of threads may share one."""
 
+    device = "cpu"
+
     @abstractmethod
     def assess(self, picture: Pixels) -> Future[Assessment]:
         """Start to embed and score a picture of any size."""
@@ -42,18 +48,53 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def load_judge(model: str | os.PathLike[str] | None = None, device: Device = "auto") -> Judge:
+def has_cuda_card() -> bool:
+    """Asks the driver, since importing torch to find out takes seconds."""
+    try:
+        driver = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return False
+    count = ctypes.c_int()
+    return (
+        driver.cuInit(0) == 0
+        and driver.cuDeviceGetCount(ctypes.byref(count)) == 0
+        and count.value > 0
+    )
+
+
+def load_judge(
+    model: str | os.PathLike[str] | None = None,
+    device: Device = "auto",
+    *,
+    long_running: bool = False,
+) -> Judge:
     """The judge for a model folder, loaded once per process.
 
-    For one job `auto` means the CPU, because starting torch takes longer than the job does.
+    `auto` takes a GPU only for `long_running` work: starting torch takes longer than one job does.
     """
     if device not in get_args(Device):
         raise OptionError(f"device is {device!r}; choose from {', '.join(get_args(Device))}")
+    if device == "cuda" and not has_cuda_card():
+        raise SetupError("device cuda was asked for, but there is no CUDA card")
+    if device == "auto" and long_running and has_cuda_card():
+        device = "cuda" if _torch_can_use_card() else "cpu"
     folder = open_model_folder(model)
     # A forked child inherits the cache but not the judge's threads, hence the process id.
     return _cached_judge(
         str(folder.path.resolve()), folder.fingerprint, device == "cuda", os.getpid()
     )
+
+
+def _torch_can_use_card() -> bool:
+    if all(importlib.util.find_spec(name) for name in ("torch", "timm")):
+        import torch
+
+        if torch.cuda.is_available():
+            return True
+    logging.getLogger(__name__).warning(
+        "there is a CUDA card, but it needs the gpu extra: pip install '.[gpu]'"
+    )
+    return False
 
 
 @functools.lru_cache(maxsize=4)

@@ -41,7 +41,7 @@ class TorchJudge(Judge):
 
     def __init__(self, folder: ModelFolder, device: str, *, half: bool | None = None) -> None:
         """`half` asks for half-precision convolutions, which is the default on a GPU."""
-        self._device = device = choose_device(device)
+        self.device = device = choose_device(device)
         self._half = device == "cuda" if half is None else half
         self._network = load_network(folder).to(device)
         self._requests: queue.SimpleQueue[_Request] = queue.SimpleQueue()
@@ -79,7 +79,7 @@ class TorchJudge(Judge):
     @torch.inference_mode()
     def _assess_batch(self, pictures: list[np.ndarray]) -> list[Assessment]:
         batch = torch.stack([self._upload(picture) for picture in pictures])
-        with torch.autocast(self._device, torch.float16, enabled=self._half):
+        with torch.autocast(self.device, torch.float16, enabled=self._half):
             embeddings = self._network.encoder.embed(batch)
         scores = self._network.encoder.score_head(embeddings).tolist()
         return [
@@ -89,7 +89,7 @@ class TorchJudge(Judge):
 
     def _upload(self, picture: Pixels) -> Tensor:
         picture = pad_for_encoder(picture, self._network.encoder_name)
-        pixels = torch.tensor(np.ascontiguousarray(picture), device=self._device).float()
+        pixels = torch.tensor(np.ascontiguousarray(picture), device=self.device).float()
         if is_model_size(picture) or self._network.encoder_name in PADDED_SIDES_PX:
             return pixels
         planes = pixels.permute(2, 0, 1)[None]
@@ -100,9 +100,7 @@ class TorchJudge(Judge):
 
     @torch.inference_mode()
     def _compare_batch(self, differences: list[np.ndarray]) -> list[Floats]:
-        log_odds = self._network.head(
-            torch.tensor(np.concatenate(differences), device=self._device)
-        )
+        log_odds = self._network.head(torch.tensor(np.concatenate(differences), device=self.device))
         return [part.numpy() for part in log_odds.cpu().split([len(rows) for rows in differences])]
 
 

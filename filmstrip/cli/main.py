@@ -10,7 +10,7 @@ from typing import NoReturn
 from filmstrip.cli.common import Parser, say
 from triage_model.errors import FilmstripError, OptionError
 
-_COMMANDS = ("rank", "score", "model")
+_COMMANDS = ("rank", "score", "serve", "model")
 _EXIT_FAILED = 1
 _EXIT_BAD_OPTION = 2
 
@@ -35,13 +35,15 @@ def main(arguments: Sequence[str]) -> int:
     return 0
 
 
-def run() -> NoReturn:
+def run(arguments: Sequence[str] | None = None) -> NoReturn:
     """The `filmstrip` program."""
     # Our matrices are small: a pool of BLAS threads would only cost start-up time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Errors are reported once, in our own words.
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     # Unwinds as Ctrl-C does, so that no unfinished file is left behind.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    code = main(sys.argv[1:])
+    code = main(sys.argv[1:] if arguments is None else arguments)
     sys.stderr.flush()
     # Every file is closed by now, and tearing the libraries down would add a tenth to a short job.
     os._exit(code)

@@ -2,8 +2,8 @@
 
 import argparse
 
-import filmstrip
-from filmstrip.cli.common import add_json_option, add_model_options, printable
+from filmstrip.cli.common import add_json_option, printable
+from filmstrip.cli.runner import add_runner_options, choose_job
 from filmstrip.export.json_report import photos_json
 
 
@@ -13,13 +13,11 @@ def describe(parser: argparse.ArgumentParser) -> None:
         "photos", metavar="PHOTO", nargs="+", help="JPEG, HEIC, AVIF, WebP, PNG, TIFF or RAW"
     )
     add_json_option(parser)
-    add_model_options(parser)
+    add_runner_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    ranking = filmstrip.rank_series(
-        arguments.photos, model=arguments.model, device=arguments.device
-    )
+    ranking = choose_job("rank_series", arguments)(arguments.photos)
     if arguments.json:
         print(photos_json(ranking), end="")
         return

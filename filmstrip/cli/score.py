@@ -2,8 +2,8 @@
 
 import argparse
 
-import filmstrip
-from filmstrip.cli.common import add_json_option, add_model_options, printable
+from filmstrip.cli.common import add_json_option, printable
+from filmstrip.cli.runner import add_runner_options, choose_job
 from filmstrip.export.json_report import photos_json
 
 
@@ -18,16 +18,13 @@ def describe(parser: argparse.ArgumentParser) -> None:
         help="tags for every photo, such as 'sunset, beach' (default: each photo's keywords)",
     )
     add_json_option(parser)
-    add_model_options(parser)
+    add_runner_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    scores = filmstrip.score_photos(
+    scores = choose_job("score_photos", arguments)(
         arguments.photos,
         tags=arguments.tags or (),
-        scorer=arguments.scorer,
-        model=arguments.model,
-        device=arguments.device,
     )
     if arguments.json:
         print(photos_json(scores), end="")

@@ -6,13 +6,15 @@ from pathlib import Path
 from typing import get_args
 
 import filmstrip
-from filmstrip.cli.common import add_json_option, add_model_options, printable, progress_bar, say
+from filmstrip.cli.common import add_json_option, printable, progress_bar, say
+from filmstrip.cli.runner import add_runner_options, choose_job
 from filmstrip.export.json_report import summary_json
 from filmstrip.options import DEFAULT_FRAME_COUNT, Effort, StillFormat
 
 _OTHER_COMMANDS = """other commands, each with its own --help:
   filmstrip rank PHOTO...   rank the photos of one series, best first
   filmstrip score PHOTO...  score how attractive photos are
+  filmstrip serve           run the gRPC service
   filmstrip model ...       train or evaluate a model"""
 
 
@@ -59,14 +61,14 @@ def describe(parser: argparse.ArgumentParser) -> None:
     add("--width", metavar="PIXELS", type=int, help="the width of the strip")
     add("--compare", action="store_true", help="draw uniform sampling above the picks")
     add_json_option(parser)
-    add_model_options(parser)
+    add_runner_options(parser)
     add("--version", action="version", version=f"filmstrip {filmstrip.__version__}")
 
 
 def run(arguments: argparse.Namespace) -> None:
     outputs = arguments.output or [f"{arguments.video.stem}.filmstrip.jpg"]
     with progress_bar(arguments.video.name) as on_progress:
-        summary = filmstrip.summarize(
+        summary = choose_job("summarize", arguments)(
             arguments.video,
             arguments.n,
             output=outputs,
@@ -77,8 +79,6 @@ def run(arguments: argparse.Namespace) -> None:
             end_s=arguments.end,
             width_px=arguments.width,
             compare=arguments.compare,
-            model=arguments.model,
-            device=arguments.device,
             on_progress=on_progress,
         )
     for warning in summary.warnings:

@@ -27,7 +27,7 @@ def write_picture(picture: Image.Image, extension: str, file: BinaryIO) -> None:
     picture.save(file, **settings)
 
 
-def encode_still(picture: Image.Image, still_format: str) -> bytes:
+def encode_picture(picture: Image.Image, format_name: str) -> bytes:
     encoded = io.BytesIO()
-    write_picture(picture, f".{still_format}", encoded)
+    write_picture(picture, f".{format_name}", encoded)
     return encoded.getvalue()

@@ -5,18 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
-from filmstrip.files import StrPath
+from filmstrip.files import StrPath, photo_paths
+from filmstrip.limits import check_series_size
 from filmstrip.photos.examine import Examination, examine_photo
-from filmstrip.photos.load import map_photos, photo_paths
+from filmstrip.photos.load import map_photos
 from filmstrip.results import RankedPhoto, Ranking
 from triage_model.bradley_terry import series_strengths, win_probabilities
-from triage_model.errors import LimitError
 from triage_model.faces.compare import FaceVerdict, judge_faces
 from triage_model.judge import Device, Judge, load_judge
 from triage_model.reasons import reasons_for_loser, reasons_for_winner
-
-MAX_SERIES_SIZE = 1000
-"""Every pair is compared, so the work grows with the square of this."""
 
 
 def rank_series(
@@ -34,20 +31,13 @@ def rank_series(
     """
     paths = photo_paths(photos)
     check_series_size(len(paths))
-    return rank_files(paths, paths, load_judge(model, device))
+    judge = load_judge(model, device)
+    return rank_examined(examine_photos(paths, paths, judge), paths, judge)[0]
 
 
-def check_series_size(photo_count: int) -> None:
-    if photo_count > MAX_SERIES_SIZE:
-        raise LimitError(f"the series is over the limit of {MAX_SERIES_SIZE:,} photos")
-
-
-def rank_files(paths: Sequence[Path], names: Sequence[Path], judge: Judge) -> Ranking:
-    """Rank the photos in `paths`. Results and messages call them by their `names`."""
-    examinations = map_photos(
-        lambda path, name: examine_photo(path, judge, str(name)), paths, names
-    )
-    return rank_examined(examinations, names, judge)
+def examine_photos(paths: Sequence[Path], names: Sequence[Path], judge: Judge) -> list[Examination]:
+    """Messages call the photos by their `names`."""
+    return map_photos(lambda path, name: examine_photo(path, judge, str(name)), paths, names)
 
 
 def photo_strengths(
@@ -61,7 +51,8 @@ def photo_strengths(
 
 def rank_examined(
     examinations: Sequence[Examination], names: Sequence[Path], judge: Judge
-) -> Ranking:
+) -> tuple[Ranking, list[int]]:
+    """The ranking, and where each of its photos stands in `examinations`."""
     strengths, verdicts = photo_strengths(examinations, judge)
     order = sorted(range(len(names)), key=lambda row: (-strengths[row], names[row]))
     best, *others = (examinations[row].signals for row in order)
@@ -81,4 +72,4 @@ def rank_examined(
             )
             for place, row in enumerate(order)
         )
-    )
+    ), order

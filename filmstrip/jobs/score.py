@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from filmstrip.files import StrPath, check_readable
-from filmstrip.photos.keywords import embedded_keywords, sidecar_keywords
-from filmstrip.photos.load import map_photos, open_photo, photo_paths, to_upright_srgb
+from filmstrip.files import StrPath, check_readable, photo_paths
+from filmstrip.photos.keywords import embedded_keywords, tags_for
+from filmstrip.photos.load import map_photos, open_photo, to_upright_srgb
 from filmstrip.results import ScoredPhoto, Scores
 from triage_model.attractiveness.features import visual_features
 from triage_model.attractiveness.scorer import Sample, Scorer, read_scorer, tag_words
@@ -42,15 +42,6 @@ def score_photos(
     )
 
 
-def tags_for(paths: Sequence[Path], tags: Iterable[str]) -> list[Sequence[str]]:
-    listed = [tags] if isinstance(tags, str) else list(tags)
-    return [given_tags(path, listed) for path in paths]
-
-
-def given_tags(path: Path, tags: Sequence[str]) -> Sequence[str]:
-    return tags or sidecar_keywords(path)
-
-
 def load_scorer(path: StrPath | None, model: StrPath | None) -> Scorer | None:
     if path is None:
         return None
@@ -77,7 +68,7 @@ def score_files(
         return ScoredPhoto(
             path=name,
             score=model_score,
-            features=sample.visual,
+            features=dict(sorted(sample.visual.items())),
             tags=sample.tags,
             attractiveness=scorer.favourites(sample) if scorer else None,
             is_attractive=scorer.is_attractive(sample) if scorer else None,

@@ -1,6 +1,7 @@
 """The keywords that photo tools store in a photo or beside it."""
 
 import contextlib
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -29,6 +30,14 @@ def embedded_keywords(photo: Image.Image) -> list[str]:
         if isinstance(stored, bytes)
         else []
     )
+
+
+def tags_for(
+    photos: Sequence[Path], tags: Iterable[str], *, sidecars: bool = True
+) -> list[list[str]]:
+    """For each photo, the tags that were given, or else those in its sidecar."""
+    given = [tags] if isinstance(tags, str) else list(tags)
+    return [given or (sidecar_keywords(photo) if sidecars else []) for photo in photos]
 
 
 def sidecar_keywords(photo: Path) -> list[str]:

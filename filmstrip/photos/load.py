@@ -2,7 +2,6 @@
 
 import io
 import math
-import os
 import struct
 import warnings
 from collections.abc import Callable, Iterable, Iterator
@@ -14,14 +13,12 @@ from typing import TypeVar
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from filmstrip.files import StrPath, check_readable
+from filmstrip.files import check_readable
+from filmstrip.limits import MAX_PHOTO_PIXELS
 from filmstrip.photos.raw import is_raw, open_raw
-from triage_model.errors import InputError, LimitError, OptionError
+from triage_model.errors import InputError, LimitError
 from triage_model.judge import core_count
 from triage_model.pictures import shrink
-
-MAX_PHOTO_PIXELS = 178_000_000
-"""Just under the size at which Pillow refuses a picture."""
 
 # Never EPS, for which Pillow would run Ghostscript. MPO opens as JPEG.
 _FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "AVIF", "GIF", "BMP")
@@ -31,14 +28,6 @@ _DECODING_ERRORS = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, st
 _MAX_THREADS = 8
 
 _Result = TypeVar("_Result")
-
-
-def photo_paths(photos: Iterable[StrPath]) -> list[Path]:
-    if isinstance(photos, str | os.PathLike):
-        raise OptionError("photos is one path; pass a list of paths")
-    if not (paths := [Path(photo) for photo in photos]):
-        raise OptionError("there must be at least one photo")
-    return paths
 
 
 def map_photos(work: Callable[..., _Result], *arguments: Iterable[object]) -> list[_Result]:

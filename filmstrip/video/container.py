@@ -10,10 +10,8 @@ from av.stream import Discard, Disposition
 from av.video.stream import VideoStream
 
 from filmstrip.files import check_readable
+from filmstrip.limits import MAX_FRAME_PIXELS
 from triage_model.errors import InputError, LimitError
-
-MAX_FRAME_PIXELS = 140_000_000
-"""A little over 16K."""
 
 # The file is handed over already open and no protocol is allowed, so a playlist, a concat script
 # or a reference inside a container has no way to reach another file or a URL.

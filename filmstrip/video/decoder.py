@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import av
 import numpy as np
 
-from filmstrip.video.container import MAX_FRAME_PIXELS, OpenVideo, VideoFacts
+from filmstrip.limits import MAX_FRAME_PIXELS
+from filmstrip.video.container import OpenVideo, VideoFacts
 from filmstrip.video.frame_index import FrameIndex, has_timestamp_breaks, read_packets
 
 # Other decoders either ignore the request to skip or skip frames that later ones need.

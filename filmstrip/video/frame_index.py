@@ -9,13 +9,12 @@ import numpy as np
 from av.format import Flags
 from numpy.typing import NDArray
 
+from filmstrip.limits import MAX_VIDEO_FRAMES
 from filmstrip.video.container import OpenVideo, VideoFacts
 from triage_model.errors import InputError, LimitError
 
 Integers = NDArray[np.int64]
 
-MAX_FRAME_COUNT = 10_000_000
-"""46 hours at 60 frames a second."""
 
 _ALWAYS_SCAN_BYTES = 8_000_000
 _MAX_GAP_S = 10
@@ -199,7 +198,7 @@ def _from_cues(video: OpenVideo, facts: VideoFacts) -> FrameIndex | None:
     if (np.diff(bounds) <= 0).any() or _is_cut_off(video, facts, end_pts):
         return None
     counts = np.maximum(np.rint(np.diff(bounds) / frame_ticks), 1).astype(np.int64)
-    if counts.sum() > MAX_FRAME_COUNT:
+    if counts.sum() > MAX_VIDEO_FRAMES:
         return None
     starts = np.append(0, np.cumsum(counts))
     pts = np.rint(np.interp(np.arange(starts[-1]), starts, bounds)).astype(np.int64)
@@ -235,8 +234,8 @@ def _is_cut_off(video: OpenVideo, facts: VideoFacts, end_pts: int) -> bool:
 
 
 def _check_frame_count(count: int, video: OpenVideo) -> None:
-    if count > MAX_FRAME_COUNT:
-        raise LimitError(f"{video.label}: has over {MAX_FRAME_COUNT:,} frames, which is the limit")
+    if count > MAX_VIDEO_FRAMES:
+        raise LimitError(f"{video.label}: has over {MAX_VIDEO_FRAMES:,} frames, which is the limit")
 
 
 def _frame_ticks(facts: VideoFacts) -> int:

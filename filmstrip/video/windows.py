@@ -41,8 +41,8 @@ def split_windows(
         return int(np.searchsorted(index.pts, pts))
 
     first_s, last_s = facts.time_s(int(index.pts[0])), facts.time_s(index.end_pts)
-    start_s = first_s if start_s is None else max(start_s, first_s)
-    end_s = last_s if end_s is None else min(end_s, last_s)
+    start_s = first_s if start_s is None else max(_snap(start_s, facts), first_s)
+    end_s = last_s if end_s is None else min(_snap(end_s, facts), last_s)
     stop = first_frame_from(end_s)
     count = min(count, stop - first_frame_from(start_s))
     if count <= 0:
@@ -59,3 +59,9 @@ def split_windows(
             edges, [*edges[1:], (end_s, stop)], strict=True
         )
     ]
+
+
+def _snap(time_s: Fraction, facts: VideoFacts) -> Fraction:
+    """A time within a microsecond of a timestamp means that timestamp: few are exact in decimals."""
+    tick_s = facts.time_s(round((time_s + facts.origin_s) / facts.time_base_s))
+    return tick_s if abs(tick_s - time_s) <= Fraction(1, 10**6) else time_s

@@ -5,7 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from filmstrip.files import Outputs
-from filmstrip.jobs.score import given_tags, sample_photo
+from filmstrip.jobs.score import sample_photo
+from filmstrip.photos.keywords import sidecar_keywords
 from filmstrip.photos.load import map_photos
 from filmstrip.table import Row, read_table
 from triage_model.errors import InputError
@@ -57,7 +58,7 @@ def fit_attractiveness(
         )
     judge = load_judge(model, device)
     tags = [
-        given_tags(path, [row.text("tags")] if row.text("tags") else [])
+        [row.text("tags")] if row.text("tags") else sidecar_keywords(path)
         for path, row in zip(paths, rows, strict=True)
     ]
     with Outputs([data]) as outputs:

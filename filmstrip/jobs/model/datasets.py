@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from filmstrip.jobs.rank import check_series_size
+from filmstrip.limits import check_series_size
 from filmstrip.photos.load import load_photo
 from filmstrip.table import Row, read_table, read_text
 from triage_model.bradley_terry import fit_strengths, sigmoid

@@ -1,15 +1,11 @@
 """The summarize job: pick frames, and write the files that were asked for."""
 
-import dataclasses
-import os
-from collections.abc import Callable, Generator, Iterable
-from contextlib import closing
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Protocol
 
-from filmstrip.export.formats import check_summary_format, write_summary
-from filmstrip.files import Outputs, StrPath
-from filmstrip.jobs.summarize.picking import Picked, Picker
+from filmstrip.files import StrPath
+from filmstrip.jobs.summarize.delivery import deliver
+from filmstrip.jobs.summarize.picking import Picker
 from filmstrip.options import DEFAULT_FRAME_COUNT, Effort, StillFormat, SummaryOptions
 from filmstrip.results import Summary
 from triage_model.judge import Device, load_judge
@@ -65,51 +61,4 @@ def summarize(
         still_format=None if frames_dir is None else frame_format,
     )
     picker = Picker(Path(video), options, load_judge(model, device), on_progress=on_progress)
-    return deliver(picker, Path(video), options, output, frames_dir)
-
-
-class PickSource(Protocol):
-    warnings: list[str]
-
-    def picks(self) -> Generator[Picked, None, None]: ...
-
-
-def deliver(
-    source: PickSource,
-    video: Path,
-    options: SummaryOptions,
-    output: StrPath | Iterable[StrPath],
-    frames_dir: StrPath | None,
-) -> Summary:
-    """Gather picks into a summary, and write its files."""
-    paths = [Path(output)] if isinstance(output, str | os.PathLike) else [Path(p) for p in output]
-    digit_count = max(len(str(options.frame_count)), 2)
-
-    def still_path(number: int) -> Path:
-        return Path(
-            frames_dir or "",
-            f"{video.stem}.filmstrip-{number:0{digit_count}}.{options.still_format}",
-        )
-
-    with Outputs([video]) as outputs, closing(source.picks()) as stream:
-        for path in paths:
-            check_summary_format(path)
-            outputs.prepare(path)
-        if frames_dir is not None:
-            outputs.prepare(still_path(1))
-        picks, samples, layouts = [], [], []
-        for number, picked in enumerate(stream, 1):
-            pick = picked.pick
-            if picked.still is not None:
-                pick = dataclasses.replace(pick, path=still_path(number))
-                with outputs.open(still_path(number)) as file:
-                    file.write(picked.still)
-            picks.append(pick)
-            layouts.append(picked.layout)
-            if picked.uniform_sample is not None:
-                samples.append(picked.uniform_sample)
-        summary = Summary(tuple(picks), layouts[0], tuple(source.warnings), tuple(samples))
-        for path in paths:
-            with outputs.open(path) as file:
-                write_summary(summary, path.suffix, file)
-    return summary
+    return deliver(picker.picks(), picker.warnings, Path(video), options, output, frames_dir)

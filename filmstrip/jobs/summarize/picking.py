@@ -5,17 +5,16 @@ import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
 
-from filmstrip.export.picture import encode_still
+from filmstrip.export.picture import encode_picture
 from filmstrip.export.strip_layout import lay_out
 from filmstrip.jobs.summarize.finals import Final, play_knockout
 from filmstrip.jobs.summarize.scout import Candidate, Contest
 from filmstrip.jobs.summarize.search import search
 from filmstrip.options import SummaryOptions
-from filmstrip.results import Pick, StripLayout, Thumbnail
+from filmstrip.results import Pick, Picked, StripLayout, Thumbnail
 from filmstrip.video.footage import Footage
 from filmstrip.video.timecode import source_timecode
 from filmstrip.video.windows import Window, split_windows
@@ -24,16 +23,6 @@ from triage_model.judge import Judge
 
 # An estimated index can be a few frames out, which only short windows notice.
 _MIN_ESTIMATED_WINDOW_FRAMES = 16
-
-
-@dataclass(frozen=True)
-class Picked:
-    """A final pick, with what was asked for beside it."""
-
-    pick: Pick
-    layout: StripLayout
-    still: bytes | None = field(default=None, repr=False)
-    uniform_sample: Thumbnail | None = None
 
 
 class Picker:
@@ -151,7 +140,7 @@ class Picker:
         return Picked(
             pick,
             layout,
-            encode_still(footage.display.picture(winner.frame), still_format)
+            encode_picture(footage.display.picture(winner.frame), still_format)
             if still_format
             else None,
             _uniform_sample(footage, window, layout) if self._options.compare else None,
@@ -191,5 +180,5 @@ def _uniform_sample(footage: Footage, window: Window, layout: StripLayout) -> Th
 
 
 def _exact_seconds(time_s: float | None) -> Fraction | None:
-    """The simple fraction that a float stands for, so that 0.1 includes the frame at 1/10 s."""
-    return None if time_s is None else Fraction(time_s).limit_denominator(10**7)
+    """To the nanosecond, which is what a server is told."""
+    return None if time_s is None else Fraction(round(time_s * 1e9), 10**9)

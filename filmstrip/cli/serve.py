@@ -1,0 +1,85 @@
+"""`filmstrip serve`."""
+
+import argparse
+import dataclasses
+import logging
+from pathlib import Path
+
+from filmstrip.cli.common import add_model_options
+from filmstrip.service.address import DEFAULT_ADDRESS, Address
+from filmstrip.service.settings import Limits, Settings
+from filmstrip.service.token import TOKEN_VARIABLE, find_token
+
+
+def describe(parser: argparse.ArgumentParser) -> None:
+    parser.description = "Run the gRPC service."
+    add = parser.add_argument
+    add("--listen", metavar="HOST:PORT", default=DEFAULT_ADDRESS, help="(default: %(default)s)")
+    add("--media-root", metavar="DIR", type=Path, help="let calls name files inside DIR")
+    add("--metrics", metavar="HOST:PORT", help="serve Prometheus metrics there")
+    add(
+        "--workers",
+        metavar="COUNT",
+        type=int,
+        help="calls that run at once (default: half the cores, at least 2)",
+    )
+    add(
+        "--drain-seconds",
+        metavar="N",
+        type=float,
+        default=Settings.drain_seconds,
+        help="how long calls may go on after SIGTERM (default: %(default)s)",
+    )
+    add("--scorer", metavar="FILE", type=Path, help="an attractiveness scorer for ScorePhotos")
+    add_model_options(parser)
+    add = parser.add_argument_group("serving other machines").add_argument
+    add("--tls-cert", metavar="FILE", type=Path, help="a PEM certificate chain")
+    add("--tls-key", metavar="FILE", type=Path, help="its private key")
+    add(
+        "--token-file",
+        metavar="FILE",
+        type=Path,
+        help=f"holds the token that calls must bear (or set {TOKEN_VARIABLE})",
+    )
+    add(
+        "--open-to-anyone",
+        action="store_true",
+        help="serve whoever can reach the address, without TLS or a token",
+    )
+    add = parser.add_argument_group("limits").add_argument
+    for limit in dataclasses.fields(Limits):
+        explanation = f"{limit.metadata['help']} (default: {limit.default:,})"
+        add(
+            f"--max-{limit.name.replace('_', '-')}",
+            dest=limit.name,
+            metavar="N",
+            type=limit.type,
+            default=limit.default,
+            help=explanation,
+        )
+
+
+def run(arguments: argparse.Namespace) -> None:
+    settings = Settings(
+        listen=Address.parse(arguments.listen),
+        metrics=Address.parse(arguments.metrics) if arguments.metrics else None,
+        media_root=arguments.media_root,
+        tls_cert=arguments.tls_cert,
+        tls_key=arguments.tls_key,
+        token=find_token(arguments.token_file),
+        open_to_anyone=arguments.open_to_anyone,
+        worker_count=arguments.workers,
+        drain_seconds=arguments.drain_seconds,
+        model=arguments.model,
+        scorer=arguments.scorer,
+        limits=Limits(
+            **{limit.name: getattr(arguments, limit.name) for limit in dataclasses.fields(Limits)}
+        ),
+    )
+    from filmstrip.jobs.score import load_scorer
+    from filmstrip.service.server import serve
+    from triage_model.judge import load_judge
+
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
+    load_scorer(settings.scorer, settings.model)
+    serve(settings, load_judge(settings.model, arguments.device, long_running=True))

@@ -1,0 +1,23 @@
+"""Input past these is refused at once. Each lies above what people really bring."""
+
+from triage_model.errors import LimitError
+
+MAX_FRAME_COUNT = 10_000
+"""Picks from one video."""
+
+MAX_FRAME_PIXELS = 140_000_000
+"""A little over 16K."""
+
+MAX_VIDEO_FRAMES = 10_000_000
+"""46 hours at 60 frames a second."""
+
+MAX_PHOTO_PIXELS = 178_000_000
+"""Just under the size at which Pillow refuses a picture."""
+
+MAX_SERIES_SIZE = 1000
+"""Every pair is compared, so the work grows with the square of this."""
+
+
+def check_series_size(photo_count: int) -> None:
+    if photo_count > MAX_SERIES_SIZE:
+        raise LimitError(f"the series is over the limit of {MAX_SERIES_SIZE:,} photos")

@@ -1,0 +1,102 @@
+"""Receive the files of one call."""
+
+import asyncio
+import contextlib
+import errno
+import os
+import re
+import shutil
+import tempfile
+from pathlib import Path
+from typing import BinaryIO
+
+from filmstrip.service.settings import Settings
+from filmstrip.service.status import BusyError, ForbiddenPathError
+from filmstrip.v1 import filmstrip_pb2 as pb
+from triage_model.errors import InputError, LimitError, OptionError
+
+_MAX_NAME_CHARACTERS = 1024
+_NO_ROOM = "the server has no room on disk for this upload"
+
+
+class Intake:
+    """Uploads are spooled to a private folder, since decoders seek. `close` removes it."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self.paths: list[str] = []
+        self.names: list[str] = []
+        self.uploaded_bytes = 0
+        self._folder: str | None = None
+        self._upload: BinaryIO | None = None
+        self._declared_bytes = 0
+
+    def begin(self, source: pb.Source) -> None:
+        self.finish()
+        name = source.path or source.upload_name or "the upload"
+        if len(name) > _MAX_NAME_CHARACTERS:
+            raise LimitError(f"a name is over the limit of {_MAX_NAME_CHARACTERS} characters")
+        self.names.append(name)
+        if source.path:
+            self.paths.append(str(self._inside_media_root(source.path)))
+            return
+        self._check_total(self.uploaded_bytes + source.size_bytes)
+        self._folder = self._folder or tempfile.mkdtemp(prefix="filmstrip-")
+        if source.size_bytes > shutil.disk_usage(self._folder).free:
+            raise BusyError(_NO_ROOM)
+        # Of the client's name, only a plain extension reaches the file system.
+        extension = re.search(r"\.[A-Za-z0-9]{1,8}\Z|\Z", name)
+        path = Path(self._folder, f"{len(self.paths)}{extension[0] if extension else ''}")
+        self._upload, self._declared_bytes = path.open("wb"), source.size_bytes
+        self.paths.append(str(path))
+
+    async def add(self, chunk: bytes) -> None:
+        if self._upload is None:
+            raise OptionError("a chunk came with no upload to belong to")
+        self.uploaded_bytes += len(chunk)
+        self._check_total(self.uploaded_bytes)
+        try:
+            await asyncio.to_thread(_write, self._upload, chunk)
+        except OSError as error:
+            if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                raise BusyError(_NO_ROOM) from error
+            raise
+
+    def finish(self) -> None:
+        """End the latest upload."""
+        if self._upload is not None:
+            with self._upload as upload:
+                self._upload, size_bytes = None, upload.tell()
+            if self._declared_bytes not in (0, size_bytes):
+                raise InputError(
+                    f"{self.names[-1]}: {size_bytes:,} bytes came, but size_bytes is {self._declared_bytes:,}"
+                )
+
+    def close(self) -> None:
+        if self._folder is not None:
+            shutil.rmtree(self._folder, ignore_errors=True)
+        if self._upload is not None:
+            with contextlib.suppress(OSError):
+                self._upload.close()
+
+    def _check_total(self, size_bytes: int) -> None:
+        if size_bytes > (limit := self._settings.limits.upload_bytes):
+            raise LimitError(f"the upload is over the limit of {limit:,} bytes")
+
+    def _inside_media_root(self, name: str) -> Path:
+        if self._settings.media_root is None:
+            raise ForbiddenPathError(
+                "this server reads no paths, as it has no --media-root; upload the file"
+            )
+        root = self._settings.media_root.resolve()
+        # The answer is the same whether or not something exists outside the root.
+        if "\0" not in name and ".." not in Path(name).parts:
+            path = Path(os.path.realpath(root / name))
+            if path.is_relative_to(root):
+                return path
+        raise ForbiddenPathError(f"{name}: is not inside the server's media root")
+
+
+def _write(file: BinaryIO, chunk: bytes) -> None:
+    file.write(chunk)
+    file.flush()

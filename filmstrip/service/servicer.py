@@ -1,0 +1,116 @@
+"""The RPCs."""
+
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing
+from dataclasses import asdict
+
+import filmstrip
+from filmstrip.limits import (
+    MAX_FRAME_COUNT,
+    MAX_FRAME_PIXELS,
+    MAX_PHOTO_PIXELS,
+    MAX_SERIES_SIZE,
+    check_series_size,
+)
+from filmstrip.service.calls import Call, CallKeeper, Context
+from filmstrip.service.messages import options_from_message
+from filmstrip.service.pool import WorkerPool
+from filmstrip.service.settings import Settings
+from filmstrip.v1 import filmstrip_pb2 as pb
+from triage_model.errors import LimitError, OptionError
+from triage_model.model_folder import open_model_folder
+
+_MAX_TAG_CHARACTERS = 2000
+
+
+class Servicer:
+    def __init__(
+        self, settings: Settings, keeper: CallKeeper, pool: WorkerPool, device: str
+    ) -> None:
+        self._settings, self._keeper, self._pool, self._device = settings, keeper, pool, device
+        self._model = open_model_folder(settings.model)
+
+    async def Summarize(self, _: object, context: Context) -> None:
+        async with self._keeper.call("Summarize", context) as call:
+            first = await call.read()
+            if first is None or not first.HasField("options"):
+                raise OptionError("the first message must hold the options")
+            options_from_message(first.options)
+            call.intake.begin(first.options.video)
+            while request := await call.read():
+                if request.HasField("options"):
+                    raise OptionError("only the first message may hold options")
+                await call.intake.add(request.chunk)
+            async with self._run(
+                "summarize", call, options=first.options.SerializeToString()
+            ) as events:
+                async for event in events:
+                    if isinstance(event, bytes):
+                        await call.write(pb.SummarizeResponse.FromString(event))
+                    else:
+                        await call.write(
+                            pb.SummarizeResponse(progress=pb.Progress(share_done=event))
+                        )
+
+    async def RankSeries(self, _: object, context: Context) -> pb.RankSeriesResponse:
+        response = pb.RankSeriesResponse()
+        async with self._keeper.call("RankSeries", context) as call:
+            response.ParseFromString(await self._judge_photos("rank", call))
+        return response
+
+    async def ScorePhotos(self, _: object, context: Context) -> pb.ScorePhotosResponse:
+        response = pb.ScorePhotosResponse()
+        async with self._keeper.call("ScorePhotos", context) as call:
+            response.ParseFromString(await self._judge_photos("score", call))
+        return response
+
+    async def GetModelInfo(self, _: object, context: Context) -> pb.GetModelInfoResponse:
+        fixed_limits = {
+            "frame_count": MAX_FRAME_COUNT,
+            "frame_pixels": MAX_FRAME_PIXELS,
+            "photo_pixels": MAX_PHOTO_PIXELS,
+            "photo_count": MAX_SERIES_SIZE,
+        }
+        async with self._keeper.call("GetModelInfo", context):
+            return pb.GetModelInfoResponse(
+                version=filmstrip.__version__,
+                model_fingerprint=self._model.fingerprint,
+                encoder=self._model.encoder_name,
+                device=self._device,
+                scorer_loaded=self._settings.scorer is not None,
+                limits=asdict(self._settings.limits) | fixed_limits,
+            )
+
+    async def _judge_photos(self, kind: str, call: Call) -> bytes:
+        tags: list[list[str]] = []
+        while request := await call.read():
+            if request.HasField("photo"):
+                tags.append(list(getattr(request, "tags", ())))
+                check_series_size(len(tags))
+                if len(" ".join(tags[-1])) > _MAX_TAG_CHARACTERS:
+                    raise LimitError(
+                        f"a photo's tags are over the limit of {_MAX_TAG_CHARACTERS:,} characters"
+                    )
+                call.intake.begin(request.photo)
+            else:
+                await call.intake.add(request.chunk)
+        if not tags:
+            raise OptionError("there must be at least one photo")
+        async with self._run(kind, call, tags=tags) as events:
+            return b"".join([event async for event in events if isinstance(event, bytes)])
+
+    def _run(
+        self, kind: str, call: Call, *, tags: Sequence[Sequence[str]] = (), options: bytes = b""
+    ) -> aclosing[AsyncGenerator[bytes | float, None]]:
+        call.intake.finish()
+        scorer, model = (
+            path and str(path) for path in (self._settings.scorer, self._settings.model)
+        )
+        task = {
+            "paths": call.intake.paths,
+            "names": call.intake.names,
+            "tags": tags,
+            "scorer": scorer,
+            "model": model,
+        }
+        return aclosing(self._pool.run(kind, task, options))

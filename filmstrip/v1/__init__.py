@@ -1,0 +1,1 @@
+"""Generated from proto/filmstrip/v1 by scripts/generate_proto.sh."""

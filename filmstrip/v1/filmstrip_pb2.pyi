@@ -1,0 +1,262 @@
+import datetime
+
+from google.protobuf import duration_pb2 as _duration_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Effort(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    EFFORT_UNSPECIFIED: _ClassVar[Effort]
+    EFFORT_FAST: _ClassVar[Effort]
+    EFFORT_BALANCED: _ClassVar[Effort]
+    EFFORT_THOROUGH: _ClassVar[Effort]
+
+class PictureFormat(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    PICTURE_FORMAT_UNSPECIFIED: _ClassVar[PictureFormat]
+    PICTURE_FORMAT_NONE: _ClassVar[PictureFormat]
+    PICTURE_FORMAT_JPEG: _ClassVar[PictureFormat]
+    PICTURE_FORMAT_PNG: _ClassVar[PictureFormat]
+
+class FileRole(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    FILE_ROLE_UNSPECIFIED: _ClassVar[FileRole]
+    FILE_ROLE_STRIP: _ClassVar[FileRole]
+    FILE_ROLE_STILL: _ClassVar[FileRole]
+    FILE_ROLE_THUMBNAIL: _ClassVar[FileRole]
+    FILE_ROLE_UNIFORM_SAMPLE: _ClassVar[FileRole]
+EFFORT_UNSPECIFIED: Effort
+EFFORT_FAST: Effort
+EFFORT_BALANCED: Effort
+EFFORT_THOROUGH: Effort
+PICTURE_FORMAT_UNSPECIFIED: PictureFormat
+PICTURE_FORMAT_NONE: PictureFormat
+PICTURE_FORMAT_JPEG: PictureFormat
+PICTURE_FORMAT_PNG: PictureFormat
+FILE_ROLE_UNSPECIFIED: FileRole
+FILE_ROLE_STRIP: FileRole
+FILE_ROLE_STILL: FileRole
+FILE_ROLE_THUMBNAIL: FileRole
+FILE_ROLE_UNIFORM_SAMPLE: FileRole
+
+class Source(_message.Message):
+    __slots__ = ("path", "upload_name", "size_bytes")
+    PATH_FIELD_NUMBER: _ClassVar[int]
+    UPLOAD_NAME_FIELD_NUMBER: _ClassVar[int]
+    SIZE_BYTES_FIELD_NUMBER: _ClassVar[int]
+    path: str
+    upload_name: str
+    size_bytes: int
+    def __init__(self, path: _Optional[str] = ..., upload_name: _Optional[str] = ..., size_bytes: _Optional[int] = ...) -> None: ...
+
+class SummarizeOptions(_message.Message):
+    __slots__ = ("video", "frame_count", "effort", "start_offset", "end_offset", "width_pixels", "compare", "strip_format", "still_format", "thumbnail_format")
+    VIDEO_FIELD_NUMBER: _ClassVar[int]
+    FRAME_COUNT_FIELD_NUMBER: _ClassVar[int]
+    EFFORT_FIELD_NUMBER: _ClassVar[int]
+    START_OFFSET_FIELD_NUMBER: _ClassVar[int]
+    END_OFFSET_FIELD_NUMBER: _ClassVar[int]
+    WIDTH_PIXELS_FIELD_NUMBER: _ClassVar[int]
+    COMPARE_FIELD_NUMBER: _ClassVar[int]
+    STRIP_FORMAT_FIELD_NUMBER: _ClassVar[int]
+    STILL_FORMAT_FIELD_NUMBER: _ClassVar[int]
+    THUMBNAIL_FORMAT_FIELD_NUMBER: _ClassVar[int]
+    video: Source
+    frame_count: int
+    effort: Effort
+    start_offset: _duration_pb2.Duration
+    end_offset: _duration_pb2.Duration
+    width_pixels: int
+    compare: bool
+    strip_format: PictureFormat
+    still_format: PictureFormat
+    thumbnail_format: PictureFormat
+    def __init__(self, video: _Optional[_Union[Source, _Mapping]] = ..., frame_count: _Optional[int] = ..., effort: _Optional[_Union[Effort, str]] = ..., start_offset: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., end_offset: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., width_pixels: _Optional[int] = ..., compare: _Optional[bool] = ..., strip_format: _Optional[_Union[PictureFormat, str]] = ..., still_format: _Optional[_Union[PictureFormat, str]] = ..., thumbnail_format: _Optional[_Union[PictureFormat, str]] = ...) -> None: ...
+
+class SummarizeRequest(_message.Message):
+    __slots__ = ("options", "chunk")
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    CHUNK_FIELD_NUMBER: _ClassVar[int]
+    options: SummarizeOptions
+    chunk: bytes
+    def __init__(self, options: _Optional[_Union[SummarizeOptions, _Mapping]] = ..., chunk: _Optional[bytes] = ...) -> None: ...
+
+class SummarizeResponse(_message.Message):
+    __slots__ = ("progress", "pick", "file", "report")
+    PROGRESS_FIELD_NUMBER: _ClassVar[int]
+    PICK_FIELD_NUMBER: _ClassVar[int]
+    FILE_FIELD_NUMBER: _ClassVar[int]
+    REPORT_FIELD_NUMBER: _ClassVar[int]
+    progress: Progress
+    pick: Pick
+    file: FileChunk
+    report: Report
+    def __init__(self, progress: _Optional[_Union[Progress, _Mapping]] = ..., pick: _Optional[_Union[Pick, _Mapping]] = ..., file: _Optional[_Union[FileChunk, _Mapping]] = ..., report: _Optional[_Union[Report, _Mapping]] = ...) -> None: ...
+
+class Progress(_message.Message):
+    __slots__ = ("share_done",)
+    SHARE_DONE_FIELD_NUMBER: _ClassVar[int]
+    share_done: float
+    def __init__(self, share_done: _Optional[float] = ...) -> None: ...
+
+class Position(_message.Message):
+    __slots__ = ("start_offset", "seconds")
+    START_OFFSET_FIELD_NUMBER: _ClassVar[int]
+    SECONDS_FIELD_NUMBER: _ClassVar[int]
+    start_offset: _duration_pb2.Duration
+    seconds: float
+    def __init__(self, start_offset: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., seconds: _Optional[float] = ...) -> None: ...
+
+class Pick(_message.Message):
+    __slots__ = ("time", "timecode", "window_start", "window_end", "candidate_count", "score", "reasons", "uniform_sample_time", "layout")
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    TIMECODE_FIELD_NUMBER: _ClassVar[int]
+    WINDOW_START_FIELD_NUMBER: _ClassVar[int]
+    WINDOW_END_FIELD_NUMBER: _ClassVar[int]
+    CANDIDATE_COUNT_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    REASONS_FIELD_NUMBER: _ClassVar[int]
+    UNIFORM_SAMPLE_TIME_FIELD_NUMBER: _ClassVar[int]
+    LAYOUT_FIELD_NUMBER: _ClassVar[int]
+    time: Position
+    timecode: str
+    window_start: Position
+    window_end: Position
+    candidate_count: int
+    score: float
+    reasons: _containers.RepeatedScalarFieldContainer[str]
+    uniform_sample_time: Position
+    layout: StripLayout
+    def __init__(self, time: _Optional[_Union[Position, _Mapping]] = ..., timecode: _Optional[str] = ..., window_start: _Optional[_Union[Position, _Mapping]] = ..., window_end: _Optional[_Union[Position, _Mapping]] = ..., candidate_count: _Optional[int] = ..., score: _Optional[float] = ..., reasons: _Optional[_Iterable[str]] = ..., uniform_sample_time: _Optional[_Union[Position, _Mapping]] = ..., layout: _Optional[_Union[StripLayout, _Mapping]] = ...) -> None: ...
+
+class StripLayout(_message.Message):
+    __slots__ = ("column_count", "tile_width_pixels", "tile_height_pixels", "gap_pixels", "width_pixels")
+    COLUMN_COUNT_FIELD_NUMBER: _ClassVar[int]
+    TILE_WIDTH_PIXELS_FIELD_NUMBER: _ClassVar[int]
+    TILE_HEIGHT_PIXELS_FIELD_NUMBER: _ClassVar[int]
+    GAP_PIXELS_FIELD_NUMBER: _ClassVar[int]
+    WIDTH_PIXELS_FIELD_NUMBER: _ClassVar[int]
+    column_count: int
+    tile_width_pixels: int
+    tile_height_pixels: int
+    gap_pixels: int
+    width_pixels: int
+    def __init__(self, column_count: _Optional[int] = ..., tile_width_pixels: _Optional[int] = ..., tile_height_pixels: _Optional[int] = ..., gap_pixels: _Optional[int] = ..., width_pixels: _Optional[int] = ...) -> None: ...
+
+class Report(_message.Message):
+    __slots__ = ("warnings",)
+    WARNINGS_FIELD_NUMBER: _ClassVar[int]
+    warnings: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, warnings: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class FileChunk(_message.Message):
+    __slots__ = ("role", "data", "last")
+    ROLE_FIELD_NUMBER: _ClassVar[int]
+    DATA_FIELD_NUMBER: _ClassVar[int]
+    LAST_FIELD_NUMBER: _ClassVar[int]
+    role: FileRole
+    data: bytes
+    last: bool
+    def __init__(self, role: _Optional[_Union[FileRole, str]] = ..., data: _Optional[bytes] = ..., last: _Optional[bool] = ...) -> None: ...
+
+class RankSeriesRequest(_message.Message):
+    __slots__ = ("photo", "chunk")
+    PHOTO_FIELD_NUMBER: _ClassVar[int]
+    CHUNK_FIELD_NUMBER: _ClassVar[int]
+    photo: Source
+    chunk: bytes
+    def __init__(self, photo: _Optional[_Union[Source, _Mapping]] = ..., chunk: _Optional[bytes] = ...) -> None: ...
+
+class RankSeriesResponse(_message.Message):
+    __slots__ = ("photos",)
+    PHOTOS_FIELD_NUMBER: _ClassVar[int]
+    photos: _containers.RepeatedCompositeFieldContainer[RankedPhoto]
+    def __init__(self, photos: _Optional[_Iterable[_Union[RankedPhoto, _Mapping]]] = ...) -> None: ...
+
+class RankedPhoto(_message.Message):
+    __slots__ = ("name", "rank", "score", "win_probability", "reasons", "request_index")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    RANK_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    WIN_PROBABILITY_FIELD_NUMBER: _ClassVar[int]
+    REASONS_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_INDEX_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    rank: int
+    score: float
+    win_probability: float
+    reasons: _containers.RepeatedScalarFieldContainer[str]
+    request_index: int
+    def __init__(self, name: _Optional[str] = ..., rank: _Optional[int] = ..., score: _Optional[float] = ..., win_probability: _Optional[float] = ..., reasons: _Optional[_Iterable[str]] = ..., request_index: _Optional[int] = ...) -> None: ...
+
+class ScorePhotosRequest(_message.Message):
+    __slots__ = ("photo", "chunk", "tags")
+    PHOTO_FIELD_NUMBER: _ClassVar[int]
+    CHUNK_FIELD_NUMBER: _ClassVar[int]
+    TAGS_FIELD_NUMBER: _ClassVar[int]
+    photo: Source
+    chunk: bytes
+    tags: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, photo: _Optional[_Union[Source, _Mapping]] = ..., chunk: _Optional[bytes] = ..., tags: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class ScorePhotosResponse(_message.Message):
+    __slots__ = ("photos",)
+    PHOTOS_FIELD_NUMBER: _ClassVar[int]
+    photos: _containers.RepeatedCompositeFieldContainer[ScoredPhoto]
+    def __init__(self, photos: _Optional[_Iterable[_Union[ScoredPhoto, _Mapping]]] = ...) -> None: ...
+
+class ScoredPhoto(_message.Message):
+    __slots__ = ("name", "score", "features", "tags", "attractiveness", "attractive")
+    class FeaturesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    FEATURES_FIELD_NUMBER: _ClassVar[int]
+    TAGS_FIELD_NUMBER: _ClassVar[int]
+    ATTRACTIVENESS_FIELD_NUMBER: _ClassVar[int]
+    ATTRACTIVE_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    score: float
+    features: _containers.ScalarMap[str, float]
+    tags: _containers.RepeatedScalarFieldContainer[str]
+    attractiveness: float
+    attractive: bool
+    def __init__(self, name: _Optional[str] = ..., score: _Optional[float] = ..., features: _Optional[_Mapping[str, float]] = ..., tags: _Optional[_Iterable[str]] = ..., attractiveness: _Optional[float] = ..., attractive: _Optional[bool] = ...) -> None: ...
+
+class GetModelInfoRequest(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class GetModelInfoResponse(_message.Message):
+    __slots__ = ("version", "model_fingerprint", "encoder", "device", "scorer_loaded", "limits")
+    class LimitsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FINGERPRINT_FIELD_NUMBER: _ClassVar[int]
+    ENCODER_FIELD_NUMBER: _ClassVar[int]
+    DEVICE_FIELD_NUMBER: _ClassVar[int]
+    SCORER_LOADED_FIELD_NUMBER: _ClassVar[int]
+    LIMITS_FIELD_NUMBER: _ClassVar[int]
+    version: str
+    model_fingerprint: str
+    encoder: str
+    device: str
+    scorer_loaded: bool
+    limits: _containers.ScalarMap[str, float]
+    def __init__(self, version: _Optional[str] = ..., model_fingerprint: _Optional[str] = ..., encoder: _Optional[str] = ..., device: _Optional[str] = ..., scorer_loaded: _Optional[bool] = ..., limits: _Optional[_Mapping[str, float]] = ...) -> None: ...
