@@ -47,7 +47,7 @@ def run(*commands: Command) -> Timing:
 
 
 def race(tools: Mapping[str, Sequence[Command]], repeat_count: int) -> dict[str, Timing]:
-    """Each tool's median time and highest memory. They take turns, so that a noisy spell hits all."""
+    """Each tool's median time and highest memory. They take turns, so that noise hits all."""
     rounds = [
         {name: run(*commands) for name, commands in tools.items()} for _ in range(repeat_count)
     ]

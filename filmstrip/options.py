@@ -49,5 +49,6 @@ class SummaryOptions:
             )
         if self.width_px is not None and not MIN_WIDTH_PX <= self.width_px <= MAX_WIDTH_PX:
             raise OptionError(
-                f"width is {self.width_px}; it must be from {MIN_WIDTH_PX} to {MAX_WIDTH_PX:,} pixels"
+                f"width is {self.width_px}; "
+                f"it must be from {MIN_WIDTH_PX} to {MAX_WIDTH_PX:,} pixels"
             )

@@ -33,7 +33,7 @@ class Pick:
     """The best frame of one window."""
 
     time_s: float
-    """The frame's own timestamp less the container's start: what a player shows and `ffmpeg -ss` takes."""
+    """The frame's timestamp less the container's start: what players show and `-ss` takes."""
     timecode: str
     window_start_s: float
     window_end_s: float
@@ -75,7 +75,7 @@ class RankedPhoto:
     rank: int
     """1 is the best."""
     score: float
-    """The predicted human rating, 0 to 1. Ranks come from comparisons, and may order close scores otherwise."""
+    """The predicted human rating, 0 to 1. Ranks come from comparisons, and may differ from it."""
     win_probability: float
     """The chance that people would rate this photo highest in its series."""
     reasons: tuple[str, ...]

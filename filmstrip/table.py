@@ -69,7 +69,8 @@ class Table:
     def rows_with(self, *required: str) -> list[Row]:
         if missing := [column for column in required if column not in self.columns]:
             raise InputError(
-                f"{self.path}: its first row names no column {' or '.join(missing)}; it needs {', '.join(required)}"
+                f"{self.path}: its first row names no column {' or '.join(missing)}; "
+                f"it needs {', '.join(required)}"
             )
         if not self.rows:
             raise InputError(f"{self.path}: has no rows under its header")

@@ -25,7 +25,7 @@ MODELS = {
 
 
 def make_dense(tflite: bytes) -> bytes:
-    """tf2onnx cannot read sparse weights, so run each DENSIFY operator once and store its result."""
+    """tf2onnx cannot read sparse weights, so run each DENSIFY operator and store its result."""
     interpreter = tf.lite.Interpreter(
         model_content=tflite,
         experimental_preserve_all_tensors=True,

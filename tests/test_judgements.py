@@ -63,7 +63,8 @@ def test_another_encoding_says_how_to_save(read):
 
 def test_votes_link_photos_into_series_with_bradley_terry_shares(read):
     chain, pair = read(
-        "winner,loser,votes\na.jpg,b.jpg,750\nb.jpg,a.jpg,250\nb.jpg,d.jpg,750\nd.jpg,b.jpg,250\ne.jpg,c é.jpg,\n"
+        "winner,loser,votes\na.jpg,b.jpg,750\nb.jpg,a.jpg,250\n"
+        "b.jpg,d.jpg,750\nd.jpg,b.jpg,250\ne.jpg,c é.jpg,\n"
     )
     assert chain.preferences[0] == pytest.approx([0.5, 0.75, 0.9], abs=0.002)
     assert pair.preferences[1, 0] == pytest.approx(0.75, abs=0.002)

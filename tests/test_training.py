@@ -165,7 +165,7 @@ def test_the_photo_triage_layout_with_its_real_pair_lists(capsys, shared_data, t
     for number, series in enumerate(read_judgements(tmp_path)):
         strengths = fit_strengths(np.nan_to_num(series.preferences))
         for path, gap in zip(series.paths, strengths.max() - strengths, strict=True):
-            media.blurred(media.scene(number), 0.1 + gap).save(path, quality=95)
+            media.blurred(media.scene(number), float(0.1 + gap)).save(path, quality=95)
     command(capsys, "train", tmp_path, "-o", tmp_path / "model", "--steps", 2)
     methods = json.loads(
         command(capsys, "evaluate", tmp_path, "--model", tmp_path / "model", "--json")

@@ -95,6 +95,9 @@ def test_interlaced_footage_shows_no_combing(tmp_path):
         [Image.fromarray(woven)] * 4,
         options={"x264-params": "tff=1", "crf": "10"},
     )
-    fields = (media.scene(), np.roll(media.scene(), 12, axis=1))
-    assert min(media.difference_levels(still_of(video), field) for field in fields) < 8
-    assert min(media.difference_levels(woven, field) for field in fields) > 16
+
+    def combing(picture):
+        rows = np.asarray(picture, float)
+        return media.difference_levels(rows[1:-1], (rows[:-2] + rows[2:]) / 2)
+
+    assert combing(still_of(video)) < combing(media.scene()) < combing(woven) / 3

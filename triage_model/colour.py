@@ -33,4 +33,4 @@ def lab_histogram(pixels: Pixels, bin_count: int = 16) -> Floats:
         np.histogram(np.clip(values, *limits), bin_count, limits)[0]
         for values, limits in zip(channels, _LAB_RANGES, strict=True)
     ]
-    return np.asarray(counts, np.float32) / channels.shape[1]
+    return np.asarray(np.divide(counts, channels.shape[1]), np.float32)

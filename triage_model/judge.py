@@ -26,7 +26,7 @@ class Assessment:
     score: float
     """The predicted human rating, 0 to 1."""
     damage: float
-    """The share of the rating that faults cost, 0 to 1. A plain scene that is well shot has none."""
+    """The share of the rating that faults cost, 0 to 1. A plain scene, well shot, has none."""
 
 
 class Judge(ABC):

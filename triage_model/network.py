@@ -38,7 +38,8 @@ class Encoder(nn.Module):
 
     def embed(self, pictures: Tensor) -> Tensor:
         planes = (pictures.permute(0, 3, 1, 2).float() - self.pixel_mean) / self.pixel_deviation
-        return (self.features(planes) - self.feature_mean) / self.feature_deviation
+        features: Tensor = self.features(planes)
+        return (features - self.feature_mean) / self.feature_deviation
 
     def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
         embeddings = self.embed(pictures)

@@ -46,7 +46,7 @@ def resize_for_model(picture: Image.Image, aspect: float | None = None) -> Pixel
 
 
 def shrink(picture: Image.Image, min_pixels: int) -> Image.Image:
-    """Reduce by the largest whole factor that leaves `min_pixels`, which is quick and does not alias."""
+    """Reduce by the largest whole factor that leaves `min_pixels`: quick, and with no aliasing."""
     factor = math.isqrt(picture.width * picture.height // min_pixels)
     return picture.reduce(factor) if factor > 1 else picture
 
@@ -62,7 +62,7 @@ def pad_for_encoder(picture: Pixels, encoder_name: str) -> Pixels:
 
 
 def is_model_size(picture: Pixels) -> bool:
-    """Whether a picture needs no resampling: its sides are what `model_size` gives for some shape."""
+    """Whether a picture needs no resampling: `model_size` gives its sides for some shape."""
     return picture.shape[:2] in _model_sizes()
 
 

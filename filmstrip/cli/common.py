@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NoReturn
@@ -56,9 +57,10 @@ def progress_bar(title: str) -> Iterator[Callable[[float], None] | None]:
 
     layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}"
     with tqdm(desc=printable(title), total=1, bar_format=layout, leave=False) as bar:
+        lock = threading.Lock()
 
         def show(share: float) -> None:
-            with bar.get_lock():
+            with lock:
                 bar.update(max(share - bar.n, 0))
 
         yield show

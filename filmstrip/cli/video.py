@@ -88,7 +88,8 @@ def run(arguments: argparse.Namespace) -> None:
         return
     for pick in summary.frames:
         print(
-            f"{pick.time_s:9.3f} s  {pick.timecode}  score {pick.score:.2f}  {', '.join(pick.reasons)}"
+            f"{pick.time_s:9.3f} s  {pick.timecode}  score {pick.score:.2f}  "
+            + ", ".join(pick.reasons)
         )
     stills = [f"{len(summary.frames)} stills in {arguments.frames}"] if arguments.frames else []
     print(printable(f"Wrote {', '.join([*outputs, *stills])}"))

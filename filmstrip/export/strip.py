@@ -14,7 +14,7 @@ _MIN_LABELLED_WIDTH_PX = 72
 
 
 def draw_strip(summary: Summary) -> Image.Image:
-    """The picks with their times. If the summary has uniform samples, each stands above its pick."""
+    """The picks with their times. Any uniform samples stand above their picks."""
     layout = summary.layout
     tile_width_px, tile_height_px = layout.tile_size
     is_comparison = bool(summary.uniform_samples)

@@ -23,7 +23,7 @@ def score_photos(
     model: StrPath | None = None,
     device: Device = "auto",
 ) -> Scores:
-    """Give each photo its visual features and the model's score, and with a scorer, its attractiveness.
+    """Give each photo its features, the model's score and, with a scorer, its attractiveness.
 
     Args:
         photos: Photo files. The results keep their order.
@@ -80,7 +80,7 @@ def score_files(
 def sample_photo(
     path: Path, tags: Sequence[str], judge: Judge, label: str | None = None
 ) -> tuple[Sample, float]:
-    """A photo as a scorer sees it, and the model's score. Without `tags`, its own keywords serve."""
+    """A photo as a scorer sees it, and the model's score. Without `tags`, its keywords serve."""
     with open_photo(path, label) as photo:
         words = tag_words(tags or embedded_keywords(photo))
         pixels = resize_for_model(to_upright_srgb(photo, SOURCE_PIXELS))

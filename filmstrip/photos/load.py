@@ -79,7 +79,7 @@ def _open(path: Path) -> Image.Image:
         head = file.read(32)
     if is_raw(path, head):
         return open_raw(path)
-    formats = _FORMATS
+    formats: tuple[str, ...] = _FORMATS
     if head[4:8] == b"ftyp" and head[8:12] in _HEIF_BRANDS and b"avif" not in head:
         import pillow_heif
 

@@ -41,7 +41,7 @@ def is_raw(path: Path, head: bytes) -> bool:
 
 
 def open_raw(path: Path) -> Image.Image:
-    """The preview, tagged with the orientation that it needs, or a quick development if it is tiny."""
+    """The preview, tagged with its orientation, or a quick development if it is tiny."""
     import rawpy
 
     try:

@@ -6,7 +6,7 @@ import logging
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, closing
-from typing import Any
+from typing import Any, TypeAlias
 
 import grpc
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
@@ -15,7 +15,7 @@ from filmstrip.service import status
 from filmstrip.service.intake import Intake
 from filmstrip.service.settings import Settings
 
-Context = grpc.aio.ServicerContext
+Context: TypeAlias = grpc.aio.ServicerContext
 
 _log = logging.getLogger(__name__)
 
@@ -49,7 +49,7 @@ class Call:
 
 
 class CallKeeper(grpc.aio.ServerInterceptor):  # type: ignore[misc]
-    """As an interceptor it guards every method but health checks, which load balancers send bare."""
+    """Intercepts every method but health checks, which load balancers send without a token."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings

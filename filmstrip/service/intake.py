@@ -69,7 +69,8 @@ class Intake:
                 self._upload, size_bytes = None, upload.tell()
             if self._declared_bytes not in (0, size_bytes):
                 raise InputError(
-                    f"{self.names[-1]}: {size_bytes:,} bytes came, but size_bytes is {self._declared_bytes:,}"
+                    f"{self.names[-1]}: {size_bytes:,} bytes came, "
+                    f"but size_bytes is {self._declared_bytes:,}"
                 )
 
     def close(self) -> None:

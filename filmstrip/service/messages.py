@@ -39,7 +39,7 @@ _MAX_DURATION_S = 10**9
 
 
 def options_to_message(options: SummaryOptions, video: pb.Source) -> pb.SummarizeOptions:
-    """Asks for lossless tiles and no strip, so that the client's strip is the very one of a local run."""
+    """Asks for lossless tiles and no strip, so that the client draws a local run's very strip."""
     return pb.SummarizeOptions(
         video=video,
         frame_count=options.frame_count,

@@ -42,7 +42,7 @@ class RemoteJudge(Judge):
 def answer_question(
     judge: Judge, link: Link, header: Header, payload: bytes
 ) -> Future[Assessment] | None:
-    """The server's side. An assessment is answered later, when the future that is returned is done."""
+    """The server's side. An assessment is answered later, when the future returned is done."""
 
     def send(values: Floats, **fields: object) -> None:
         with contextlib.suppress(OSError):  # The call was cancelled and its worker stopped.

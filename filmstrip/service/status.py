@@ -58,7 +58,7 @@ _INTERNAL = (StatusCode.INTERNAL, "INTERNAL", "the server failed; its log has th
 
 
 def classify(error: BaseException) -> tuple[StatusCode, str, str]:
-    """The code, the reason and the message. An unexpected error's text could hold paths, so it is hidden."""
+    """The code, reason and message. An unexpected error's text is hidden: it could hold paths."""
     for kind, code, reason in _KINDS:
         if isinstance(error, kind):
             return code, reason, str(error)[-_MAX_MESSAGE_CHARACTERS:]

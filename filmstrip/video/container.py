@@ -55,7 +55,7 @@ class OpenVideo:
         """`label` stands for the file in messages."""
         check_readable(path, label)
         _refuse_camera_raw(path.suffix.lower(), label)
-        self.path, self.label = path, label
+        self.path, self.label, self.size_bytes = path, label, path.stat().st_size
         self._open()
 
     def rewind(self) -> None:

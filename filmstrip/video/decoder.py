@@ -1,5 +1,7 @@
 """Decode chosen frames of one group of pictures, and as few others as possible."""
 
+from __future__ import annotations
+
 import bisect
 import itertools
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -65,7 +67,11 @@ class Decoder:
                     return
 
     def _frames(
-        self, packets: Iterator[av.Packet], group: int, wanted_pts: Sequence[int], slack: int
+        self,
+        packets: Iterator[av.Packet[av.VideoStream]],
+        group: int,
+        wanted_pts: Sequence[int],
+        slack: int,
     ) -> Iterator[DecodedFrame]:
         index, codec = self._index, self._video.stream.codec_context
         codec.flush_buffers()
@@ -74,7 +80,7 @@ class Decoder:
         counted_pts = iter(index.pts)
         unsent = set(wanted_pts)
 
-        def send(packet: av.Packet | None, pts: int) -> Iterator[DecodedFrame]:
+        def send(packet: av.Packet[av.VideoStream] | None, pts: int) -> Iterator[DecodedFrame]:
             try:
                 frames = codec.decode(packet)
             except av.FFmpegError:
@@ -107,7 +113,7 @@ class Decoder:
 
     def _packets_from_keyframe(
         self, group: int, check_cancelled: Callable[[], None]
-    ) -> Iterator[av.Packet]:
+    ) -> Iterator[av.Packet[av.VideoStream]]:
         keyframes = self._index.keyframes
         file_pts = int(keyframes.pts[group] - keyframes.pts_offsets[group])
         position = int(keyframes.byte_positions[group])

@@ -43,8 +43,10 @@ class Footage:
         self._display: Display | None = None
 
     def close(self) -> None:
-        for opened in (*self._unused_videos, *self._decoders):
-            opened.close()
+        for video in self._unused_videos:
+            video.close()
+        for decoder in self._decoders:
+            decoder.close()
 
     @property
     def display(self) -> Display:

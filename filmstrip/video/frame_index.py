@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 import av
 import numpy as np
 from av.format import Flags
+from av.video.stream import VideoStream
 from numpy.typing import NDArray
 
 from filmstrip.limits import MAX_VIDEO_FRAMES
@@ -41,7 +43,7 @@ class FrameIndex:
     end_pts: int
     keyframes: Keyframes
     slack_ticks: int = 0
-    """For times estimated from the container's tables, how near a frame must be to count as a match."""
+    """For times estimated from the container's tables, how near a frame must be to match."""
     is_counted: bool = False
     """The file gives no usable times, so frames are counted from the start as they are decoded."""
     is_cut_off: bool = False
@@ -59,7 +61,7 @@ class FrameIndex:
         return int(np.searchsorted(self.keyframes.pts, self.pts[frame_number], "right")) - 1
 
 
-def read_packets(video: OpenVideo) -> Iterator[av.Packet]:
+def read_packets(video: OpenVideo) -> Iterator["av.Packet[VideoStream]"]:
     """The footage's packets from the current position, up to the end or to unreadable data."""
     try:
         yield from (packet for packet in video.container.demux(video.stream) if packet.size)
@@ -72,7 +74,7 @@ def estimate_index(video: OpenVideo, facts: VideoFacts) -> FrameIndex | None:
     """An index from the container's own tables, if the file is large and they are complete."""
     family = video.container.format.name.split(",")[0]
     estimate = {"mov": _from_sample_table, "matroska": _from_cues}.get(family)
-    if estimate is None or video.container.size <= _ALWAYS_SCAN_BYTES:
+    if estimate is None or video.size_bytes <= _ALWAYS_SCAN_BYTES:
         return None
     index = estimate(video, facts)
     if index is None:
@@ -90,7 +92,7 @@ def scan_index(
     pts, offsets, positions, sizes, durations, is_key, is_hidden = table.T
     # AVI and bare streams keep frames in decoding order, and say nothing of the order of display.
     in_decoding_order = facts.reorders_frames and video.container.format.name == "avi"
-    is_counted = in_decoding_order or bool(video.container.format.flags & Flags.no_timestamps.value)
+    is_counted = in_decoding_order or _has_flag(video, Flags.no_timestamps)
     if is_counted:
         pts = np.sort(pts) if in_decoding_order else np.arange(len(pts)) * _frame_ticks(facts)
         pts += (video.stream.start_time or 0) - pts[0]
@@ -115,7 +117,11 @@ def scan_index(
 
 def has_timestamp_breaks(video: OpenVideo) -> bool:
     """Whether the format lets timestamps restart, as they do where broadcasts are joined."""
-    return bool(video.container.format.flags & Flags.ts_discont.value)
+    return _has_flag(video, Flags.ts_discont)
+
+
+def _has_flag(video: OpenVideo, flag: Flags) -> bool:
+    return bool(video.container.format.flags & cast(int, flag.value))
 
 
 def _packet_rows(
@@ -163,7 +169,7 @@ def _from_sample_table(video: OpenVideo, facts: VideoFacts) -> FrameIndex | None
     )
     if (
         not (is_complete and is_key[0] and len(shown) > 1)
-        or (positions + sizes).max() > video.container.size
+        or (positions + sizes).max() > video.size_bytes
         or (np.diff(dts) <= 0).any()
         # Several edits hide frames midway, and only a scan tells exactly which.
         or shown[-1] - shown[0] > len(shown) + 16
@@ -203,7 +209,7 @@ def _from_cues(video: OpenVideo, facts: VideoFacts) -> FrameIndex | None:
     starts = np.append(0, np.cumsum(counts))
     pts = np.rint(np.interp(np.arange(starts[-1]), starts, bounds)).astype(np.int64)
     # Cues point at clusters, which keyframes may share, so sizes are spread over the frames.
-    frame_bytes = np.diff(np.append(positions, video.container.size)) // counts
+    frame_bytes = np.diff(np.append(positions, video.size_bytes)) // counts
     return FrameIndex(
         pts=pts,
         sizes_bytes=np.repeat(frame_bytes, counts),
@@ -214,14 +220,14 @@ def _from_cues(video: OpenVideo, facts: VideoFacts) -> FrameIndex | None:
 
 
 def _reaches_end(video: OpenVideo, position: int) -> bool:
-    return bool(position > 0.98 * video.container.size)
+    return bool(position > 0.98 * video.size_bytes)
 
 
 def _is_cut_off(video: OpenVideo, facts: VideoFacts, end_pts: int) -> bool:
     """Whether the header promises frames that the file does not hold."""
     entries, format_name = video.stream.index_entries, video.container.format.name
     if format_name.startswith("mov"):
-        return len(entries) > 0 and entries[-1].pos + entries[-1].size > video.container.size
+        return len(entries) > 0 and entries[-1].pos + entries[-1].size > video.size_bytes
     if format_name == "avi":
         return end_pts + 1 / facts.time_base_s < video.stream.frames
     hours, _, rest = video.stream.metadata.get("DURATION", "").partition(":")

@@ -34,9 +34,8 @@ def tone_map(transfer: int) -> ImageFilter.Color3DLUT:
 def _pq_nits(signal: np.ndarray) -> np.ndarray:
     """SMPTE ST 2084."""
     power = signal ** (1 / 78.84375)
-    return 10_000 * (np.maximum(power - 0.8359375, 0) / (18.8515625 - 18.6875 * power)) ** (
-        1 / 0.1593017578125
-    )
+    ratio = np.maximum(power - 0.8359375, 0) / (18.8515625 - 18.6875 * power)
+    return np.asarray(10_000 * ratio ** (1 / 0.1593017578125))
 
 
 def _hlg_nits(signal: np.ndarray) -> np.ndarray:
@@ -47,6 +46,5 @@ def _hlg_nits(signal: np.ndarray) -> np.ndarray:
 
 
 def _hable(light: np.ndarray) -> np.ndarray:
-    return (light * (0.15 * light + 0.05) + 0.004) / (
-        light * (0.15 * light + 0.5) + 0.06
-    ) - 0.02 / 0.3
+    curve = (light * (0.15 * light + 0.05) + 0.004) / (light * (0.15 * light + 0.5) + 0.06)
+    return np.asarray(curve - 0.02 / 0.3)

@@ -202,7 +202,7 @@ class Planner:
         starts, keyframe_pts = self._index.group_starts, self._index.keyframes.pts
         groups = slice(*np.searchsorted(starts, [window.frames.start, window.frames.stop]))
         # A keyframe that an edit list hides leads to frames but is not one of them.
-        return starts[groups][self._index.pts[starts[groups]] == keyframe_pts[groups]]
+        return np.extract(self._index.pts[starts[groups]] == keyframe_pts[groups], starts[groups])
 
     def _spread(self, window: Window, count: int) -> list[int]:
         """Up to `count` distinct frames, as evenly spaced in time as the frame rate allows."""

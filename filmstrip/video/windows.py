@@ -30,7 +30,7 @@ def split_windows(
     start_s: Fraction | None,
     end_s: Fraction | None,
 ) -> list[Window]:
-    """`count` windows over the frames from `start_s` up to `end_s`, or one per frame if they are fewer.
+    """`count` windows over the frames from `start_s` up to `end_s`, or one a frame if fewer.
 
     Where a variable frame rate leaves a window empty, its edge moves just far enough to take a
     neighbour's frame.
@@ -62,6 +62,6 @@ def split_windows(
 
 
 def _snap(time_s: Fraction, facts: VideoFacts) -> Fraction:
-    """A time within a microsecond of a timestamp means that timestamp: few are exact in decimals."""
+    """A time within a microsecond of a timestamp means that one: few are exact in decimals."""
     tick_s = facts.time_s(round((time_s + facts.origin_s) / facts.time_base_s))
     return tick_s if abs(tick_s - time_s) <= Fraction(1, 10**6) else time_s

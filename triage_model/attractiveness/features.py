@@ -18,7 +18,7 @@ FEATURE_NAMES = (
     "sharpness_variation",
 )
 
-# Huang et al.: skin, grass and sky, each as a range of hue in degrees and its ideal saturation and spread.
+# Huang et al.'s skin, grass and sky: a range of hue in degrees, the ideal saturation, its spread.
 _MEMORY_COLOURS = (((25, 70), 0.76, 0.52), ((95, 135), 0.81, 0.53), ((185, 260), 0.43, 0.22))
 
 
@@ -52,7 +52,7 @@ def visual_features(picture: Pixels) -> dict[str, float]:
 
 
 def _naturalness(picture: Pixels, lightness: np.ndarray, chroma: np.ndarray) -> float:
-    """How near skin, grass and sky are to the saturation that people expect, by their share of pixels."""
+    """How near skin, grass and sky are to the saturation that people expect, weighted by area."""
     hue_degrees = np.asarray(Image.fromarray(picture).convert("HSV"))[..., 0] * (360 / 255)
     saturation = chroma / np.maximum(1 - np.abs(2 * lightness - 1), 1e-6)
     is_coloured = (lightness >= 0.2) & (lightness <= 0.8) & (saturation > 0.1)

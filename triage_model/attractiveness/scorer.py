@@ -26,13 +26,13 @@ class Sample:
 
 
 def tag_words(tags: Iterable[str]) -> tuple[str, ...]:
-    """Tags become lower-case words, so `Golden Gate`, `golden;gate` and `#golden #gate` all match."""
+    """Lower-case words, so that `Golden Gate`, `golden;gate` and `#golden #gate` all match."""
     return tuple(word for tag in tags for word in re.findall(r"\w+", tag.casefold()))
 
 
 @dataclass(frozen=True)
 class Vectoriser:
-    """Turns samples into rows: standardised visual features, tf-idf weights, the standardised embedding.
+    """Turns samples into rows: standardised visual features, tf-idf, the standardised embedding.
 
     A block that is not in use is empty.
     """
@@ -110,7 +110,8 @@ def read_scorer(path: Path) -> Scorer:
         stored = json.loads(path.read_bytes())
         if (version := stored["format_version"]) != FORMAT_VERSION:
             raise InputError(
-                f"{path}: has scorer format {version}, and this Filmstrip reads {FORMAT_VERSION}: upgrade Filmstrip"
+                f"{path}: has scorer format {version}, "
+                f"and this Filmstrip reads {FORMAT_VERSION}: upgrade Filmstrip"
             )
         return Scorer(
             Vectoriser(**stored["vectoriser"]),

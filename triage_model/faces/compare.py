@@ -31,7 +31,7 @@ class FaceVerdict:
 
 
 def examine_faces(picture: Image.Image, expected: Sequence[Face] = ()) -> list[Face]:
-    """The faces in a picture, from left to right. `expected` faces of a similar picture spare the search."""
+    """The faces, from left to right. `expected` faces of a similar picture spare the search."""
     faces = [measure_face(picture, face.box) for face in expected]
     if not faces or None in faces:
         faces = [measure_face(picture, box) for box in find_faces(picture)]
@@ -85,7 +85,7 @@ def _fault(ratio: float, ratios: tuple[float, float]) -> float:
 
 
 def _twin(place: int, faces: Sequence[Face], others: Sequence[Face]) -> Face | None:
-    """The same person in another picture: in the same place in an equal line-up, or else close by."""
+    """The same person in another picture: at the same place in an equal line-up, or close by."""
     box = faces[place].box
     if len(others) == len(faces):
         return others[place]

@@ -32,7 +32,7 @@ class FaceBox:
 
 
 def find_faces(picture: Image.Image) -> list[FaceBox]:
-    """Faces of 48 px and more, surest first. Large pictures are searched whole and then in tiles."""
+    """Faces of 48 px and more, surest first. Large pictures are searched whole and in tiles."""
     finest = _MIN_SEEN_FACE_PX / MIN_FACE_PX
     whole = INPUT_SIDE_PX / max(picture.size)
     level_count = math.ceil(math.log(max(finest / whole / 1.1, 1), _LEVEL_RATIO))
@@ -68,7 +68,7 @@ def _search_tile(
     found = []
     for cell in np.flatnonzero(log_odds[:, 0] > _MIN_LOG_ODDS):
         row, column = divmod(int(cell), _GRID_SIDE)
-        # Relative to the cell: the centre, the size, and then landmarks, of which the eyes come first.
+        # Relative to the cell: the centre, the size, and then landmarks, eyes first.
         x, y, width, height, right_x, right_y, left_x, left_y = shapes[cell, :8].tolist()
         cell_px = INPUT_SIDE_PX / _GRID_SIDE
         centre = (

@@ -91,7 +91,7 @@ def cross_validate(
 
 
 def break_even_point(margins: np.ndarray, is_positive: np.ndarray) -> float:
-    """Precision equals recall when as many are taken as are positive. Ties at the cut share its places."""
+    """Precision equals recall when as many are taken as are positive. Ties share their places."""
     count = int(is_positive.sum())
     cut = np.sort(margins)[-count]
     above, tied = margins > cut, margins == cut
@@ -102,7 +102,7 @@ def break_even_point(margins: np.ndarray, is_positive: np.ndarray) -> float:
 
 def _fit_vectoriser(samples: Sequence[Sample], blocks: Collection[Block]) -> Vectoriser:
     def standardise(block: Block, rows: np.ndarray) -> tuple[list[float], list[float]]:
-        """Each block gets an expected length of 1, as tf-idf has, so that none drowns the others."""
+        """Each block gets an expected length of 1, as tf-idf has, so none drowns the others."""
         if block not in blocks:
             return [], []
         scale = 1 / (rows.std(axis=0) + 1e-6) / math.sqrt(rows.shape[1])

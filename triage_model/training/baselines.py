@@ -35,7 +35,7 @@ def vgg_describer(device: str) -> Describer:
 def predict_baselines(
     fitted: Sequence[Series], tested: Sequence[Series], load: PhotoLoader, describe_deep: Describer
 ) -> Iterator[tuple[str, list[np.ndarray]]]:
-    """Each baseline's name, and for each tested series a matrix that is positive where row beats column."""
+    """Each baseline's name, and for each series a matrix, positive where row beats column."""
     sharpness = [np.array([laplacian_variance(load(path)) for path in one.paths]) for one in tested]
     yield "Variance of the Laplacian", [values[:, None] - values[None] for values in sharpness]
     _log.info("describing %d photos", sum(len(one.paths) for one in (*fitted, *tested)))

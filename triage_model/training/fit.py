@@ -31,7 +31,7 @@ class Schedule:
     encoder_rate: float = 3e-5
     head_rate: float = 3e-4
     frozen_share: float = 0.03
-    """The first share of the steps trains the heads alone, so that they cannot wreck the encoder."""
+    """The first share of the steps trains the heads alone, lest they wreck the encoder."""
 
 
 def standardise_features(network: TriageNetwork, batches: BatchMaker, batch_count: int) -> None:
@@ -55,7 +55,7 @@ def fit(
     device: str,
     checkpoint_path: Path,
 ) -> TriageNetwork:
-    """Train, resuming from `checkpoint_path` if it exists. Returns the moving average of the weights."""
+    """Train, resuming from `checkpoint_path` if it exists. Returns the weights' moving average."""
     network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     optimiser = _optimiser(network, schedule)
     peak_rates = [group["lr"] for group in optimiser.param_groups]

@@ -26,7 +26,7 @@ def laplacian_variance(photo: Image.Image) -> float:
 def hand_features(photo: Image.Image) -> Floats:
     pixels = resize_for_model(photo)
     saliency = Image.fromarray(saliency_map(photo))
-    foreground = np.asarray(saliency.resize(photo.size)) >= np.quantile(saliency, 0.75)
+    foreground = np.asarray(saliency.resize(photo.size)) >= np.quantile(np.asarray(saliency), 0.75)
     laplacian = _laplacian(photo)
     clarity = [
         np.log1p(laplacian.var()),

@@ -53,7 +53,8 @@ def fit_attractiveness(
     attractive_count = int((favourites >= threshold).sum())
     if min(attractive_count, len(rows) - attractive_count) < FOLD_COUNT:
         raise InputError(
-            f"{data}: {attractive_count} of {len(rows)} photos reach the threshold of {threshold:g}; "
+            f"{data}: {attractive_count} of {len(rows)} photos "
+            f"reach the threshold of {threshold:g}; "
             f"fitting needs at least {FOLD_COUNT} on each side"
         )
     judge = load_judge(model, device)

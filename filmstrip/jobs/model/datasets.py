@@ -23,7 +23,7 @@ def load_for_model(path: Path) -> Image.Image:
 
 
 def read_judgements(path: Path) -> list[Series]:
-    """Read a CSV of ratings, a CSV of votes, a folder with `labels.csv`, or the Photo Triage layout."""
+    """Read a CSV of ratings or of votes, a folder with `labels.csv`, or the Photo Triage layout."""
     if path.is_dir():
         if pair_lists := sorted(path.glob("*_pairlist.txt")) or sorted(
             path.glob("train_val/*_pairlist.txt")

@@ -98,7 +98,7 @@ def _baseline_choices(
 
 
 def _correlations(series: Sequence[Series], scores: dict[Path, float]) -> dict[str, float]:
-    """Pearson's r of score and rating in each subset, since pooling would partly measure the subset."""
+    """Pearson's r of score and rating, by subset: pooling would partly measure the subset."""
     correlations = {}
     for subset in sorted({one.subset for one in series if one.is_rated}):
         members = [one for one in series if one.subset == subset]

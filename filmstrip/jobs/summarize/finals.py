@@ -52,7 +52,7 @@ class Final:
         finalists = sorted({champion, *contest.held.values()}, key=contest.off_centre)
         strengths = series_strengths(judge, _embeddings(finalists))
         # A champion that is no longer held must lead clearly to be worth decoding again.
-        self._strengths = {
+        self._strengths: dict[Candidate, float] = {
             finalist: strength - _CLEAR_LEAD * (finalist.frame is None)
             for finalist, strength in zip(finalists, strengths.tolist(), strict=True)
         }
@@ -61,7 +61,7 @@ class Final:
         self._leader = self._best_of(finalists)
 
     def choose(self, previous: Candidate | None) -> Candidate:
-        """The leader, unless it repeats the previous window's pick and an equal, different frame exists."""
+        """The leader, unless it repeats the previous pick and an equal, different frame exists."""
         leader = self._leader
         assert leader is not None, "held candidates always have their frames"
         if previous is None or not look_alike(leader.preview, previous.preview):
@@ -90,7 +90,7 @@ class Final:
         return self._strengths[finalist] - self._verdicts.get(finalist, FaceVerdict()).penalty
 
     def _best_of(self, finalists: Sequence[Candidate]) -> Candidate | None:
-        """Faces can only cost a frame its place, so they are examined from the top until one holds."""
+        """Faces can only cost a frame its place, so examine from the top until one holds."""
         while remaining := [finalist for finalist in finalists if finalist in self._strengths]:
             best = max(remaining, key=self._standing)
             if best in self._faces:

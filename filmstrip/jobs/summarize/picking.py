@@ -37,7 +37,7 @@ class Picker:
         label: str | None = None,
         on_progress: Callable[[float], None] | None = None,
     ) -> None:
-        """`on_progress` gets the share done, from any thread. `label` names the file in messages."""
+        """`on_progress` gets the share done, from any thread. Messages call the file `label`."""
         self._path, self._options, self._judge = path, options, judge
         self._label = label or str(path)
         self._on_progress = on_progress or (lambda _: None)
@@ -51,7 +51,7 @@ class Picker:
         start_s, end_s = (_exact_seconds(t) for t in (self._options.start_s, self._options.end_s))
         remaining = self._options.frame_count
         picked_count = 0
-        # If the estimated index proves wrong, the windows that are left start again from an exact one.
+        # If the estimated index proves wrong, the windows left start again from an exact one.
         for exact in (False, True):
             with self._open(exact=exact) as (footage, pool):
                 windows = split_windows(footage.index, footage.facts, remaining, start_s, end_s)
@@ -171,7 +171,7 @@ def _uniform_sample(footage: Footage, window: Window, layout: StripLayout) -> Th
         index.pts.searchsorted(int((window.middle_s + facts.origin_s) / facts.time_base_s), "right")
         - 1
     )
-    for decoded in list(footage.frames([int(index.pts[max(middle, window.frames[0])])])):
+    for decoded in list(footage.frames([int(index.pts[max(int(middle), window.frames[0])])])):
         return Thumbnail(
             float(facts.time_s(decoded.pts)),
             footage.display.picture(decoded.frame, layout.tile_size),
