@@ -3,7 +3,19 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from filmstrip.results import Pick, RankedPhoto, Ranking, ScoredPhoto, Scores, Summary
+from filmstrip.results import (
+    BatchReport,
+    CulledPhoto,
+    CulledSeries,
+    Culling,
+    Enhancement,
+    Pick,
+    RankedPhoto,
+    Ranking,
+    ScoredPhoto,
+    Scores,
+    Summary,
+)
 from triage_model.errors import (
     FilmstripError,
     InputError,
@@ -16,6 +28,9 @@ from triage_model.errors import (
 )
 
 if TYPE_CHECKING:
+    from filmstrip.jobs.batch.job import batch
+    from filmstrip.jobs.cull.job import cull
+    from filmstrip.jobs.enhance.job import enhance
     from filmstrip.jobs.rank import rank_series
     from filmstrip.jobs.score import score_photos
     from filmstrip.jobs.summarize.job import summarize
@@ -23,7 +38,12 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
+    "BatchReport",
     "Client",
+    "CulledPhoto",
+    "CulledSeries",
+    "Culling",
+    "Enhancement",
     "FilmstripError",
     "InputError",
     "LimitError",
@@ -38,6 +58,9 @@ __all__ = [
     "ServerError",
     "SetupError",
     "Summary",
+    "batch",
+    "cull",
+    "enhance",
     "rank_series",
     "score_photos",
     "summarize",
@@ -46,6 +69,9 @@ __all__ = [
 # Jobs load on first use, so that each pays only for its own libraries.
 _JOB_MODULES = {
     "Client": "filmstrip.service.client",
+    "batch": "filmstrip.jobs.batch.job",
+    "cull": "filmstrip.jobs.cull.job",
+    "enhance": "filmstrip.jobs.enhance.job",
     "score_photos": "filmstrip.jobs.score",
     "rank_series": "filmstrip.jobs.rank",
     "summarize": "filmstrip.jobs.summarize.job",

@@ -18,6 +18,24 @@ MAX_SERIES_SIZE = 1000
 """Every pair is compared, so the work grows with the square of this."""
 
 
+MAX_ALBUM_SIZE = 200_000
+"""Photos in one cull."""
+
+
+MAX_LUT_BYTES = 32_000_000
+"""A table of 65 points a side takes about 10 MB."""
+
+
+def check_window_count(count: int, cause: str) -> None:
+    if count > MAX_FRAME_COUNT:
+        raise LimitError(f"{cause}; the limit is {MAX_FRAME_COUNT:,} picks")
+
+
+def check_lut_size(size_bytes: int) -> None:
+    if size_bytes > MAX_LUT_BYTES:
+        raise LimitError(f"the colour table is over the limit of {MAX_LUT_BYTES:,} bytes")
+
+
 def check_series_size(photo_count: int) -> None:
     if photo_count > MAX_SERIES_SIZE:
         raise LimitError(f"the series is over the limit of {MAX_SERIES_SIZE:,} photos")

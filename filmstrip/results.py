@@ -7,7 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from fractions import Fraction
+
     from PIL import Image
+
+    from filmstrip.timecode import Timecode
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,14 @@ class Thumbnail:
 
 
 @dataclass(frozen=True)
+class RunnerUp:
+    time_s: float
+    timecode: str
+    score: float
+    preview: bytes = field(repr=False)
+
+
+@dataclass(frozen=True)
 class Pick:
     """The best frame of one window."""
 
@@ -45,6 +57,12 @@ class Pick:
     thumbnail: Image.Image = field(repr=False, compare=False)
     path: Path | None = None
     """The full-size still, if stills were asked for."""
+    enhancements: tuple[str, ...] = ()
+    """What was done to its colour, if enhancement was asked for."""
+    preview: bytes | None = field(default=None, repr=False)
+    """A small JPEG, if sprites or a page were asked for."""
+    runners_up: tuple[RunnerUp, ...] = ()
+    """Best first, if a page was asked for."""
 
 
 @dataclass(frozen=True)
@@ -58,15 +76,40 @@ class Picked:
 
 
 @dataclass(frozen=True)
+class VideoInfo:
+    """What a timeline needs to know about the source."""
+
+    size_px: tuple[int, int]
+    frame_rate: Fraction
+    """The nominal rate."""
+    timecode: Timecode
+    origin_s: float
+    """The time at which `timecode` starts."""
+    end_s: float
+    has_audio: bool
+
+
+@dataclass(frozen=True)
+class Report:
+    """What is known once the picks have ended."""
+
+    video: VideoInfo
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Summary:
     """The picks of a video, in time order."""
 
     frames: tuple[Pick, ...]
+    video: VideoInfo
     layout: StripLayout = field(repr=False)
     warnings: tuple[str, ...] = ()
     """What the video lacked, such as enough frames or an undamaged end."""
     uniform_samples: tuple[Thumbnail, ...] = ()
     """The middle frame of each window, if a comparison was asked for."""
+    files: tuple[Path, ...] = field(default=(), compare=False)
+    """Every file that was written."""
 
 
 @dataclass(frozen=True)
@@ -106,3 +149,82 @@ class Scores:
     """Photos in the order given."""
 
     photos: tuple[ScoredPhoto, ...]
+
+
+@dataclass(frozen=True)
+class CulledPhoto(RankedPhoto):
+    is_keeper: bool
+    is_poor: bool
+    stars: int
+    twins: tuple[Path, ...]
+    """Other files of the same shot, such as a JPEG's RAW twin."""
+    duplicate_of: Path | None
+    """A better-ranked photo that looks just the same."""
+
+
+@dataclass(frozen=True)
+class CulledSeries:
+    name: str
+    photos: tuple[CulledPhoto, ...]
+    """Best first."""
+    is_poor: bool
+    """Even its best photo is poor."""
+    is_chosen: bool
+    """Saved choices, and not the model, named its keepers."""
+
+
+@dataclass(frozen=True)
+class Failure:
+    path: Path
+    cause: str
+
+
+@dataclass(frozen=True)
+class Culling:
+    """Every readable photo of an album, each in exactly one series."""
+
+    album: Path
+    series: tuple[CulledSeries, ...]
+    unreadable: tuple[Failure, ...]
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def keepers(self) -> list[CulledPhoto]:
+        return [photo for series in self.series for photo in series.photos if photo.is_keeper]
+
+
+@dataclass(frozen=True)
+class CropBox:
+    """On the upright original. It reaches past the edge where bars were added."""
+
+    left_px: int
+    top_px: int
+    width_px: int
+    height_px: int
+    rotation_degrees: float
+    """Of the box about its centre, clockwise."""
+
+
+@dataclass(frozen=True)
+class Enhancement:
+    changes: tuple[str, ...]
+    """Short phrases, such as "brighter". None means that the original won."""
+    preference: float
+    """The model's probability that people prefer the result to the original."""
+    crop: CropBox | None
+    size_px: tuple[int, int]
+    warnings: tuple[str, ...]
+    data: bytes = field(repr=False)
+    """The result's file: in the output's format, or else in the photo's own."""
+    comparison: bytes | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True)
+class BatchReport:
+    """Each video is in exactly one of the three lists."""
+
+    done: tuple[Path, ...]
+    skipped: tuple[Path, ...]
+    """Finished by an earlier run."""
+    failures: tuple[Failure, ...]
+    warnings: tuple[str, ...]

@@ -32,6 +32,10 @@ class SetupError(FilmstripError):
     """The installation or the machine lacks something that the job needs."""
 
 
+class MissingExtraError(SetupError):
+    """An optional dependency is not installed."""
+
+
 class ServerError(FilmstripError):
     """A server cannot be reached, or failed."""
 
@@ -42,6 +46,6 @@ def needs_extra(extra: str, purpose: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise SetupError(
+        raise MissingExtraError(
             f"{purpose} needs {error.name}: run pip install '.[{extra}]' in the Filmstrip checkout"
         ) from error

@@ -33,6 +33,8 @@ class Judge(ABC):
     """A loaded model. Any number of threads may share one."""
 
     device = "cpu"
+    fingerprint: str
+    """Of its weights."""
 
     @abstractmethod
     def assess(self, picture: Pixels) -> Future[Assessment]:
@@ -46,6 +48,18 @@ class Judge(ABC):
 def core_count() -> int:
     """The cores that this process may run on."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def default_worker_count() -> int:
+    """A job spreads over several cores by itself, so there are fewer workers than cores."""
+    return max(core_count() // 2, 2)
+
+
+def check_device(device: Device) -> None:
+    if device not in get_args(Device):
+        raise OptionError(f"device is {device!r}; choose from {', '.join(get_args(Device))}")
+    if device == "cuda" and not has_cuda_card():
+        raise SetupError("device cuda was asked for, but there is no CUDA card")
 
 
 def has_cuda_card() -> bool:
@@ -72,10 +86,7 @@ def load_judge(
 
     `auto` takes a GPU only for `long_running` work: starting torch takes longer than one job does.
     """
-    if device not in get_args(Device):
-        raise OptionError(f"device is {device!r}; choose from {', '.join(get_args(Device))}")
-    if device == "cuda" and not has_cuda_card():
-        raise SetupError("device cuda was asked for, but there is no CUDA card")
+    check_device(device)
     if device == "auto" and long_running and has_cuda_card():
         device = "cuda" if _torch_can_use_card() else "cpu"
     folder = open_model_folder(model)

@@ -15,7 +15,7 @@ class OnnxJudge(Judge):
     """Runs each picture alone on one thread, so that no result depends on load or core count."""
 
     def __init__(self, folder: ModelFolder) -> None:
-        self._encoder_name = folder.encoder_name
+        self.fingerprint, self._encoder_name = folder.fingerprint, folder.encoder_name
         self._pool = ThreadPoolExecutor(core_count(), "judge")
         # Loaded in the background, while the caller starts to decode.
         self._encoder = self._pool.submit(load_session, folder.path / ENCODER_FILE)

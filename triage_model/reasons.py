@@ -15,6 +15,7 @@ def reasons_for_winner(
     rivals: Sequence[Signals],
     faces: FaceVerdict,
     rival_faces: Sequence[FaceVerdict],
+    has_finer_focus: bool = False,
 ) -> tuple[str, ...]:
     """What the winner does better than half of its rivals, or for faces, than any."""
     if winner.contrast < _BLANK_CONTRAST:
@@ -34,14 +35,20 @@ def reasons_for_winner(
     common = [
         p for p in dict.fromkeys(praise_for_fault.values()) if 2 * praises.count(p) >= len(rivals)
     ]
+    if has_finer_focus and "sharper" not in common:
+        common.append("sharper in fine detail")
     for fault, praise in (("eyes closed", "eyes open"), ("soft face", "sharper face")):
         if not faces.faults and any(fault in rival.faults for rival in rival_faces):
             common.append(praise)
     return tuple(common) or ("preferred overall",)
 
 
-def reasons_for_loser(loser: Signals, winner: Signals, faces: FaceVerdict) -> tuple[str, ...]:
+def reasons_for_loser(
+    loser: Signals, winner: Signals, faces: FaceVerdict, has_softer_focus: bool = False
+) -> tuple[str, ...]:
     faults = _faults(loser, winner)
+    if has_softer_focus and not faults:
+        faults.append("softer in fine detail")
     # Heavy blur makes every face soft, and open eyes look narrow.
     return tuple(faults) + faces.faults * ("blurred" not in faults) or ("less preferred overall",)
 

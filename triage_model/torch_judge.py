@@ -42,6 +42,7 @@ class TorchJudge(Judge):
     def __init__(self, folder: ModelFolder, device: str, *, half: bool | None = None) -> None:
         """`half` asks for half-precision convolutions, which is the default on a GPU."""
         self.device = device = choose_device(device)
+        self.fingerprint = folder.fingerprint
         self._half = device == "cuda" if half is None else half
         self._network = load_network(folder).to(device)
         self._requests: queue.SimpleQueue[_Request] = queue.SimpleQueue()

@@ -10,7 +10,7 @@ from typing import NoReturn
 from filmstrip.cli.common import Parser, say
 from triage_model.errors import FilmstripError, OptionError
 
-_COMMANDS = ("rank", "score", "serve", "model")
+_COMMANDS = ("rank", "cull", "enhance", "batch", "score", "serve", "model")
 _EXIT_FAILED = 1
 _EXIT_BAD_OPTION = 2
 

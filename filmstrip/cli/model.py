@@ -11,7 +11,8 @@ from triage_model.errors import needs_extra
 from triage_model.model_folder import EncoderName
 
 _DATA_HELP = (
-    "a CSV of ratings or of votes, a folder with labels.csv, or the Photo Triage benchmark's folder"
+    "a CSV of ratings or of votes, choices saved by the album viewer, a folder with labels.csv, "
+    "or the Photo Triage benchmark's folder"
 )
 
 
@@ -69,6 +70,16 @@ def describe(parser: argparse.ArgumentParser) -> None:
         help="draw accuracy against agreement, as .png, .svg or .pdf",
     )
     add_json_option(evaluate)
+
+    bank = add_command(
+        "bank",
+        "mine pairs of worse and better photos for `filmstrip enhance`",
+        f"a folder with before/ and after/, a CSV with those columns, or {_DATA_HELP}",
+    )
+    bank.set_defaults(job=_make_bank)
+    add = bank.add_argument
+    add("-o", "--output", metavar="FILE", type=Path, required=True, help="the bank to write")
+    add("--synthetic", action="store_true", help="add pairs made by spoiling the best photos")
 
     attractiveness = add_command(
         "attractiveness",
@@ -143,6 +154,21 @@ def _evaluate(arguments: argparse.Namespace) -> None:
     print(evaluation_json(evaluation) if arguments.json else evaluation_table(evaluation))
     if arguments.plot:
         write_agreement_plot(evaluation, arguments.plot)
+
+
+def _make_bank(arguments: argparse.Namespace) -> None:
+    with needs_extra("train", "mining a bank"):
+        from filmstrip.jobs.model.bank import make_bank
+
+    bank = make_bank(
+        arguments.data,
+        arguments.output,
+        synthetic=arguments.synthetic,
+        model=arguments.model,
+        device=arguments.device,
+    )
+    counts = f"{len(bank.grades)} colour pairs and {len(bank.crops)} crop pairs"
+    print(printable(f"Wrote {arguments.output}, with {counts}"))
 
 
 def _fit_attractiveness(arguments: argparse.Namespace) -> None:

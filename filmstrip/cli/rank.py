@@ -4,7 +4,7 @@ import argparse
 
 from filmstrip.cli.common import add_json_option, printable
 from filmstrip.cli.runner import add_runner_options, choose_job
-from filmstrip.export.json_report import photos_json
+from filmstrip.export.json_report import result_json
 
 
 def describe(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +19,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     ranking = choose_job("rank_series", arguments)(arguments.photos)
     if arguments.json:
-        print(photos_json(ranking), end="")
+        print(result_json(ranking), end="")
         return
     print("rank   wins  score  photo")
     for photo in ranking.photos:

@@ -11,7 +11,7 @@ from filmstrip.cli.common import add_model_options
 from filmstrip.service.token import TOKEN_VARIABLE, find_token
 from triage_model.errors import OptionError
 
-_LOCAL_OPTIONS = ("model", "device", "scorer")
+_LOCAL_OPTIONS = ("model", "device", "scorer", "bank")
 _SERVER_OPTIONS = ("on_server", "token_file", "tls_ca", "no_tls")
 
 

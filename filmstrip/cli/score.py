@@ -4,7 +4,7 @@ import argparse
 
 from filmstrip.cli.common import add_json_option, printable
 from filmstrip.cli.runner import add_runner_options, choose_job
-from filmstrip.export.json_report import photos_json
+from filmstrip.export.json_report import result_json
 
 
 def describe(parser: argparse.ArgumentParser) -> None:
@@ -27,7 +27,7 @@ def run(arguments: argparse.Namespace) -> None:
         tags=arguments.tags or (),
     )
     if arguments.json:
-        print(photos_json(scores), end="")
+        print(result_json(scores), end="")
         return
     for photo in scores.photos:
         verdict = "attractive" if photo.is_attractive else "not attractive"

@@ -31,6 +31,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
         help="how long calls may go on after SIGTERM (default: %(default)s)",
     )
     add("--scorer", metavar="FILE", type=Path, help="an attractiveness scorer for ScorePhotos")
+    add("--bank", metavar="FILE", type=Path, help="an analogy bank in place of the shipped one")
     add_model_options(parser)
     add = parser.add_argument_group("serving other machines").add_argument
     add("--tls-cert", metavar="FILE", type=Path, help="a PEM certificate chain")
@@ -72,14 +73,17 @@ def run(arguments: argparse.Namespace) -> None:
         drain_seconds=arguments.drain_seconds,
         model=arguments.model,
         scorer=arguments.scorer,
+        bank=arguments.bank,
         limits=Limits(
             **{limit.name: getattr(arguments, limit.name) for limit in dataclasses.fields(Limits)}
         ),
     )
     from filmstrip.jobs.score import load_scorer
     from filmstrip.service.server import serve
+    from triage_model.enhance.bank import read_bank
     from triage_model.judge import load_judge
 
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
     load_scorer(settings.scorer, settings.model)
+    read_bank(settings.bank)
     serve(settings, load_judge(settings.model, arguments.device, long_running=True))

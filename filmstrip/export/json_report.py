@@ -1,8 +1,9 @@
 """Results as JSON. Programs depend on these field names."""
 
+import dataclasses
 import json
 
-from filmstrip.results import Ranking, Scores, Summary
+from filmstrip.results import BatchReport, Culling, Enhancement, Ranking, Scores, Summary
 
 
 def summary_json(summary: Summary) -> str:
@@ -15,6 +16,7 @@ def summary_json(summary: Summary) -> str:
             "candidate_count": pick.candidate_count,
             "score": pick.score,
             "reasons": pick.reasons,
+            "enhancements": pick.enhancements,
             "path": None if pick.path is None else str(pick.path),
         }
         for pick in summary.frames
@@ -22,6 +24,13 @@ def summary_json(summary: Summary) -> str:
     return json.dumps({"frames": frames, "warnings": summary.warnings}, indent=2) + "\n"
 
 
-def photos_json(result: Ranking | Scores) -> str:
-    photos = [vars(photo) | {"path": str(photo.path)} for photo in result.photos]
-    return json.dumps({"photos": photos}, indent=2) + "\n"
+def result_json(result: Ranking | Scores | Culling | BatchReport) -> str:
+    return json.dumps(dataclasses.asdict(result), indent=2, default=str) + "\n"
+
+
+def enhancement_json(enhancement: Enhancement, path: str) -> str:
+    fields = dataclasses.asdict(enhancement)
+    del fields["data"], fields["comparison"]
+    return (
+        json.dumps({"path": path, "changed": bool(enhancement.changes)} | fields, indent=2) + "\n"
+    )

@@ -1,7 +1,7 @@
 """Picture files."""
 
 import io
-from typing import Any, BinaryIO
+from typing import Any
 
 from PIL import Image
 
@@ -15,19 +15,24 @@ _FORMATS: dict[str, tuple[dict[str, Any], int]] = {
     ".png": ({"format": "PNG", "compress_level": 2}, 2**31 - 1),
     ".webp": ({"format": "WEBP", "quality": 90, "method": 2}, 16_383),
 }
-PICTURE_EXTENSIONS = tuple(_FORMATS)
 
 
-def write_picture(picture: Image.Image, extension: str, file: BinaryIO) -> None:
-    settings, max_side_px = _FORMATS[extension.lower()]
+def encode_picture(picture: Image.Image, extension: str) -> bytes:
+    """`extension` has no dot."""
+    settings, max_side_px = _FORMATS[f".{extension}"]
     if max(picture.size) > max_side_px:
         raise OutputError(
-            f"a picture of {picture.width}x{picture.height} is too large for {extension}; use .png"
+            f"a picture of {picture.width}x{picture.height} is too large for .{extension}; use .png"
         )
-    picture.save(file, **settings)
+    return _encode(picture, settings)
 
 
-def encode_picture(picture: Image.Image, format_name: str) -> bytes:
+def encode_preview(picture: Image.Image) -> bytes:
+    """A small JPEG, for pages and players."""
+    return _encode(picture, {"format": "JPEG", "quality": 85, "comment": b""})
+
+
+def _encode(picture: Image.Image, settings: dict[str, Any]) -> bytes:
     encoded = io.BytesIO()
-    write_picture(picture, f".{format_name}", encoded)
+    picture.save(encoded, **settings)
     return encoded.getvalue()

@@ -16,6 +16,8 @@ _MIN_LABELLED_WIDTH_PX = 72
 def draw_strip(summary: Summary) -> Image.Image:
     """The picks with their times. Any uniform samples stand above their picks."""
     layout = summary.layout
+    if not layout.gap_px:
+        return summary.frames[0].thumbnail
     tile_width_px, tile_height_px = layout.tile_size
     is_comparison = bool(summary.uniform_samples)
     line_px = tile_height_px + layout.gap_px

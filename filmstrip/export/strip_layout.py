@@ -37,11 +37,23 @@ def lay_out(tile_count: int, frame_size: tuple[int, int], width_px: int | None) 
             f"width is {width_px}; {tile_count} frames need at least {needed_px} pixels"
         )
     tile_height_px = max(round(tile_width_px / aspect), 1)
-    if width_px * row_count * tile_height_px > MAX_STRIP_PIXELS:
+    _check_size(width_px, row_count * tile_height_px)
+    return StripLayout(column_count, (tile_width_px, tile_height_px), gap_px, width_px)
+
+
+def lay_out_poster(frame_size: tuple[int, int], width_px: int | None) -> StripLayout:
+    """The frame alone. With no gap, it is drawn with no label."""
+    width_px = width_px or frame_size[0]
+    height_px = max(round(width_px * frame_size[1] / frame_size[0]), 1)
+    _check_size(width_px, height_px)
+    return StripLayout(1, (width_px, height_px), 0, width_px)
+
+
+def _check_size(width_px: int, height_px: int) -> None:
+    if width_px * height_px > MAX_STRIP_PIXELS:
         raise LimitError(
             f"width is {width_px}; that strip is over the limit of {MAX_STRIP_PIXELS:,} pixels"
         )
-    return StripLayout(column_count, (tile_width_px, tile_height_px), gap_px, width_px)
 
 
 def _column_count(tile_count: int, aspect: float) -> int:

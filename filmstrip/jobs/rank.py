@@ -12,6 +12,7 @@ from filmstrip.photos.load import map_photos
 from filmstrip.results import RankedPhoto, Ranking
 from triage_model.bradley_terry import series_strengths, win_probabilities
 from triage_model.faces.compare import FaceVerdict, judge_faces
+from triage_model.focus import VISIBLE_PENALTY, focus_penalties
 from triage_model.judge import Device, Judge, load_judge
 from triage_model.reasons import reasons_for_loser, reasons_for_winner
 
@@ -43,10 +44,11 @@ def examine_photos(paths: Sequence[Path], names: Sequence[Path], judge: Judge) -
 def photo_strengths(
     examinations: Sequence[Examination], judge: Judge
 ) -> tuple[np.ndarray, list[FaceVerdict]]:
-    """Bradley-Terry strengths from the model, less what each photo's faces cost it."""
+    """Bradley-Terry strengths from the model, less what faces and fine focus cost each photo."""
     verdicts = judge_faces([examination.faces for examination in examinations])
     strengths = series_strengths(judge, np.stack([e.assessment.embedding for e in examinations]))
-    return strengths - [verdict.penalty for verdict in verdicts], verdicts
+    softness = focus_penalties([examination.focus for examination in examinations])
+    return strengths - [verdict.penalty for verdict in verdicts] - softness, verdicts
 
 
 def rank_examined(
@@ -56,9 +58,13 @@ def rank_examined(
     strengths, verdicts = photo_strengths(examinations, judge)
     order = sorted(range(len(names)), key=lambda row: (-strengths[row], names[row]))
     best, *others = (examinations[row].signals for row in order)
-    reasons = [reasons_for_winner(best, others, verdicts[order[0]], verdicts)]
+    softness = np.array(focus_penalties([examinations[row].focus for row in order]))
+    is_softer = (softness - softness[0] > VISIBLE_PENALTY).tolist()
+    has_finer_focus = 0 < len(others) <= 2 * sum(is_softer)
+    reasons = [reasons_for_winner(best, others, verdicts[order[0]], verdicts, has_finer_focus)]
     reasons += [
-        reasons_for_loser(examinations[row].signals, best, verdicts[row]) for row in order[1:]
+        reasons_for_loser(signals, best, verdicts[row], is_soft)
+        for row, signals, is_soft in zip(order[1:], others, is_softer[1:], strict=True)
     ]
     probabilities = win_probabilities(strengths[order]).tolist()
     return Ranking(

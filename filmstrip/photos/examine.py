@@ -3,15 +3,18 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from PIL import Image
+
 from filmstrip.photos.load import load_photo
 from triage_model.faces.compare import examine_faces
 from triage_model.faces.measure import Face
+from triage_model.focus import Focus, measure_focus
 from triage_model.judge import Assessment, Judge
-from triage_model.pictures import SOURCE_PIXELS, resize_for_model, shrink
+from triage_model.pictures import SOURCE_PIXELS, Pixels, resize_for_model, shrink
 from triage_model.signals import Signals, measure
 
-# A quarter of the side of a 24-megapixel photo, which JPEG can decode directly.
-_WORKING_PIXELS = 1_400_000
+WORKING_PIXELS = 1_400_000
+"""A quarter of the side of a 24-megapixel photo, which JPEG can decode directly."""
 
 
 @dataclass(frozen=True)
@@ -19,11 +22,16 @@ class Examination:
     assessment: Assessment
     signals: Signals
     faces: list[Face]
+    focus: Focus | None
 
 
 def examine_photo(path: Path, judge: Judge, label: str | None = None) -> Examination:
-    photo = load_photo(path, min_pixels=_WORKING_PIXELS, label=label)
-    pixels = resize_for_model(shrink(photo, SOURCE_PIXELS))
-    assessment = judge.assess(pixels)
-    signals, faces = measure(pixels), examine_faces(photo)
-    return Examination(assessment.result(), signals, faces)
+    photo = load_photo(path, min_pixels=WORKING_PIXELS, label=label)
+    return examine(photo, resize_for_model(shrink(photo, SOURCE_PIXELS)), judge)
+
+
+def examine(photo: Image.Image, model_pixels: Pixels, judge: Judge) -> Examination:
+    """`photo` is at the working size."""
+    assessment = judge.assess(model_pixels)
+    signals, faces, focus = measure(model_pixels), examine_faces(photo), measure_focus(photo)
+    return Examination(assessment.result(), signals, faces, focus)

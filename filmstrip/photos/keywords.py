@@ -1,15 +1,14 @@
 """The keywords that photo tools store in a photo or beside it."""
 
 import contextlib
+import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from xml.etree import ElementTree
 
 from PIL import Image, IptcImagePlugin
 
-_XMP_SUBJECTS = (
-    ".//{http://purl.org/dc/elements/1.1/}subject//{http://www.w3.org/1999/02/22-rdf-syntax-ns#}li"
-)
+from filmstrip.photos.xmp import Packet
+
 _IPTC_KEYWORDS = (2, 25)
 _WINDOWS_KEYWORDS = 0x9C9E
 
@@ -40,24 +39,29 @@ def tags_for(
     return [given or (sidecar_keywords(photo) if sidecars else []) for photo in photos]
 
 
+def existing_sidecars(photo: Path) -> list[Path]:
+    """Under darktable's and digiKam's name, `IMG.CR3.xmp`, and under Lightroom's, `IMG.xmp`."""
+    spellings = (
+        [photo.with_name(f"{base}.{x}") for x in ("xmp", "XMP")]
+        for base in (photo.name, photo.stem)
+    )
+    # Where case is ignored, both spellings are one file.
+    found = (next(filter(os.path.isfile, names), None) for names in spellings)
+    return list(dict.fromkeys(filter(None, found)))
+
+
 def sidecar_keywords(photo: Path) -> list[str]:
-    for sidecar in (
-        photo.with_name(f"{photo.name}.xmp"),
-        photo.with_suffix(".xmp"),
-        photo.with_suffix(".XMP"),
-    ):
+    for sidecar in existing_sidecars(photo):
         with contextlib.suppress(OSError):
-            if sidecar.is_file() and (keywords := _xmp_keywords(sidecar.read_bytes())):
+            if keywords := _xmp_keywords(sidecar.read_bytes()):
                 return keywords
     return []
 
 
-def _xmp_keywords(packet: bytes) -> list[str]:
+def _xmp_keywords(data: bytes) -> list[str]:
     try:
-        return [
-            item.text
-            for item in ElementTree.fromstring(packet.rstrip(b"\0")).iterfind(_XMP_SUBJECTS)
-            if item.text
-        ]
-    except ElementTree.ParseError:
+        packet = Packet(data)
+    except ValueError:
         return []
+    series_name = packet.text("filmstrip:Series")
+    return [keyword for keyword in packet.items("dc:subject") if keyword not in ("", series_name)]

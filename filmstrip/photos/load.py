@@ -4,8 +4,9 @@ import io
 import math
 import struct
 import warnings
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
@@ -32,8 +33,24 @@ _Result = TypeVar("_Result")
 
 def map_photos(work: Callable[..., _Result], *arguments: Iterable[object]) -> list[_Result]:
     """Like `map`, on all cores."""
-    with ThreadPoolExecutor(min(core_count(), _MAX_THREADS), "photo") as pool:
-        return list(pool.map(work, *arguments))
+    return list(stream_photos(work, *arguments))
+
+
+def stream_photos(
+    work: Callable[..., _Result], *arguments: Iterable[object]
+) -> Generator[_Result, None, None]:
+    """Results in order, with few of them waiting to be taken."""
+    thread_count = min(core_count(), _MAX_THREADS)
+    pool, pending = ThreadPoolExecutor(thread_count, "photo"), deque[Future[_Result]]()
+    try:
+        for each in zip(*arguments, strict=True):
+            pending.append(pool.submit(work, *each))
+            if len(pending) > 4 * thread_count:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def load_photo(
@@ -61,6 +78,15 @@ def open_photo(path: Path, label: str | None = None) -> Iterator[Image.Image]:
         raise InputError(f"{label}: the photo is cut off or damaged") from error
 
 
+def looks_like_photo(path: Path) -> bool:
+    """By its header, whatever its name."""
+    try:
+        with open_photo(path):
+            return True
+    except InputError as error:
+        return isinstance(error, LimitError)
+
+
 def to_upright_srgb(photo: Image.Image, min_pixels: int | None = None) -> Image.Image:
     """Decode to upright 8-bit sRGB, with any transparency on white.
 
@@ -71,7 +97,7 @@ def to_upright_srgb(photo: Image.Image, min_pixels: int | None = None) -> Image.
         scale = math.sqrt(min_pixels / (photo.width * photo.height))
         photo.draft(None, (math.ceil(photo.width * scale), math.ceil(photo.height * scale)))
     ImageOps.exif_transpose(photo, in_place=True)
-    return _to_srgb(photo, min_pixels)
+    return to_srgb(photo, photo.info.get("icc_profile"), min_pixels)
 
 
 def _open(path: Path) -> Image.Image:
@@ -90,13 +116,16 @@ def _open(path: Path) -> Image.Image:
     return Image.open(path, formats=formats)
 
 
-def _to_srgb(photo: Image.Image, min_pixels: int | None) -> Image.Image:
-    profile = photo.info.get("icc_profile")
-    if photo.mode.startswith("I") or photo.mode == "F":
-        white = 1 if photo.mode == "F" else 65535
-        photo = Image.fromarray(
-            np.clip(np.asarray(photo) * np.float32(255 / white) + 0.5, 0, 255).astype(np.uint8)
-        )
+def to_eight_bits(photo: Image.Image) -> Image.Image:
+    """Pillow's own conversion clips deep grey to white."""
+    if not photo.mode.startswith(("I", "F")):
+        return photo
+    levels = np.asarray(photo) * np.float32(255 if photo.mode == "F" else 255 / 65535)
+    return Image.fromarray(np.clip(levels + 0.5, 0, 255).astype(np.uint8))
+
+
+def to_srgb(photo: Image.Image, profile: bytes | None, min_pixels: int | None) -> Image.Image:
+    photo = to_eight_bits(photo)
     if photo.has_transparency_data:
         photo = Image.alpha_composite(Image.new("RGBA", photo.size, "white"), photo.convert("RGBA"))
     if photo.mode not in ("RGB", "CMYK", "L"):

@@ -1,38 +1,25 @@
 """Camera RAW, through the preview that the camera embedded."""
 
+import contextlib
 import io
+import re
+import struct
 from pathlib import Path
 
+import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 
-RAW_EXTENSIONS = frozenset(
-    [
-        ".3fr",
-        ".arw",
-        ".cr2",
-        ".cr3",
-        ".crw",
-        ".dng",
-        ".erf",
-        ".iiq",
-        ".mef",
-        ".mos",
-        ".mrw",
-        ".nef",
-        ".nrw",
-        ".orf",
-        ".pef",
-        ".raf",
-        ".rw2",
-        ".rwl",
-        ".sr2",
-        ".srf",
-        ".srw",
-    ]
-)
+RAW_EXTENSIONS = frozenset((
+    ".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dng", ".erf", ".iiq", ".mef", ".mos", ".mrw",
+    ".nef", ".nrw", ".orf", ".pef", ".raf", ".rw2", ".rwl", ".sr2", ".srf", ".srw",
+))  # fmt: skip
 
 _MIN_PREVIEW_SIDE_PX = 640
 _EXIF_ORIENTATION_FOR_LIBRAW_FLIP = {0: 1, 1: 2, 2: 4, 3: 3, 4: 5, 5: 8, 6: 6, 7: 7}
+_HEADER_BYTES = 1 << 20
+_XMP_PACKET = re.compile(rb"<x:xmpmeta .{,200000}?</x:xmpmeta>", re.DOTALL)
+_Tag = ExifTags.Base
+_CAMERA_TAGS = (_Tag.Make, _Tag.Model, _Tag.DateTime, _Tag.Artist, _Tag.Copyright, _Tag.Rating)
 
 
 def is_raw(path: Path, head: bytes) -> bool:
@@ -41,28 +28,60 @@ def is_raw(path: Path, head: bytes) -> bool:
 
 
 def open_raw(path: Path) -> Image.Image:
-    """The preview, tagged with its orientation, or a quick development if it is tiny."""
+    """The preview, or a quick development if that is tiny, with the RAW file's own EXIF."""
     import rawpy
 
     try:
         with path.open("rb") as file, rawpy.imread(file) as raw:
-            try:
-                thumbnail = raw.extract_thumb()
-            except (rawpy.LibRawNoThumbnailError, rawpy.LibRawUnsupportedThumbnailError):
-                pass
-            else:
-                data = thumbnail.data
-                preview = (
-                    Image.open(io.BytesIO(data), formats=["JPEG"])
-                    if isinstance(data, bytes)
-                    else Image.fromarray(data)
-                )
-                if max(preview.size) >= _MIN_PREVIEW_SIDE_PX:
-                    orientation = _EXIF_ORIENTATION_FOR_LIBRAW_FLIP.get(raw.sizes.flip, 1)
-                    preview.getexif()[ExifTags.Base.Orientation] = orientation
-                    return preview
-            return Image.fromarray(raw.postprocess(half_size=True, use_camera_wb=True))
+            orientation = _EXIF_ORIENTATION_FOR_LIBRAW_FLIP.get(raw.sizes.flip, 1)
+            picture = None
+            with contextlib.suppress(
+                rawpy.LibRawNoThumbnailError, rawpy.LibRawUnsupportedThumbnailError
+            ):
+                picture = _open_preview(raw.extract_thumb().data)
+            if picture is None or max(picture.size) < _MIN_PREVIEW_SIDE_PX:
+                picture = Image.fromarray(raw.postprocess(half_size=True, use_camera_wb=True))
+                orientation = 1
+            file.seek(0)
+            header = file.read(_HEADER_BYTES)
+            _copy_exif(header, picture.getexif())
+            if packet := _XMP_PACKET.search(header):
+                picture.info["xmp"] = packet[0]
+            picture.getexif()[_Tag.Orientation] = orientation
+            return picture
     except rawpy.LibRawFileUnsupportedError as error:
         raise UnidentifiedImageError from error
     except rawpy.LibRawError as error:
         raise OSError from error
+
+
+def _open_preview(data: bytes | np.ndarray) -> Image.Image:
+    if isinstance(data, bytes):
+        return Image.open(io.BytesIO(data), formats=["JPEG"])
+    return Image.fromarray(data)
+
+
+def _copy_exif(header: bytes, exif: Image.Exif) -> None:
+    """Most previews have no EXIF. Fujifilm's do, and its RAW header is left alone."""
+
+    def directory(tiff: bytes) -> Image.Exif:
+        tags = Image.Exif()
+        # Olympus and Panasonic use TIFF with a signature of their own.
+        tags.load((b"II*\0" if tiff.startswith(b"II") else b"MM\0*") + tiff[4:])
+        return tags
+
+    with contextlib.suppress(OSError, ValueError, SyntaxError, KeyError, struct.error):
+        if header[4:12] == b"ftypcrx ":
+            # Canon's CR3 keeps each directory as a TIFF in a box of its own.
+            main, shot = (directory(header.partition(box)[2]) for box in (b"CMT1", b"CMT2"))
+            shot_tags = dict(shot)
+        elif header.startswith((b"II", b"MM")):
+            main = directory(header)
+            shot_tags = main.get_ifd(ExifTags.IFD.Exif)
+        else:
+            return
+        exif.update({tag: main[tag] for tag in _CAMERA_TAGS if tag in main})
+        # Maker notes point into the RAW file, and mean nothing outside it.
+        exif.get_ifd(ExifTags.IFD.Exif).update(
+            {tag: value for tag, value in shot_tags.items() if tag != _Tag.MakerNote}
+        )

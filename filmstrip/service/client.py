@@ -1,5 +1,6 @@
 """The jobs, run on a server."""
 
+import itertools
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
@@ -9,13 +10,17 @@ from typing import Any, Self
 import grpc
 
 from filmstrip.files import StrPath, check_readable, photo_paths, read_bytes
-from filmstrip.jobs.summarize.delivery import deliver
+from filmstrip.jobs.enhance.delivery import deliver
+from filmstrip.jobs.summarize.delivery import plan_delivery
 from filmstrip.limits import MAX_SERIES_SIZE, check_series_size
-from filmstrip.options import DEFAULT_FRAME_COUNT, StillFormat, SummaryOptions
+from filmstrip.options import EnhanceOptions, SummaryOptions
 from filmstrip.photos.keywords import tags_for
-from filmstrip.results import Picked, Ranking, Scores, Summary
-from filmstrip.service import messages
+from filmstrip.results import Enhancement, Ranking, Scores, Summary
 from filmstrip.service.address import DEFAULT_ADDRESS, Address
+from filmstrip.service.messages import photos as messages
+from filmstrip.service.messages.common import CHUNK_BYTES, chunks_of
+from filmstrip.service.messages.summary import PickReader
+from filmstrip.service.messages.summary_options import options_to_message
 from filmstrip.service.status import error_from_call
 from filmstrip.service.token import check_token
 from filmstrip.v1 import filmstrip_pb2 as pb
@@ -75,33 +80,52 @@ class Client:
     def summarize(
         self,
         video: StrPath,
-        n: int = DEFAULT_FRAME_COUNT,
+        n: int | None = None,
         *,
-        output: StrPath | Iterable[StrPath] = (),
-        frames_dir: StrPath | None = None,
-        frame_format: StillFormat = "jpg",
         on_server: bool = False,
         on_progress: Callable[[float], None] | None = None,
         **settings: Any,
     ) -> Summary:
-        """As `filmstrip.summarize`, with all its options except `model` and `device`."""
-        options = SummaryOptions(
-            frame_count=n, still_format=None if frames_dir is None else frame_format, **settings
-        )
-        path, warnings = Path(video), list[str]()
-        first = pb.SummarizeRequest(
-            options=messages.options_to_message(options, _source(path, on_server))
-        )
+        """As `filmstrip.summarize`, with all its options except `bank`, `model` and `device`."""
+        path = Path(video)
 
-        def picks() -> Generator[Picked, None, None]:
+        def responses(options: SummaryOptions) -> Generator[pb.SummarizeResponse, None, None]:
+            first = pb.SummarizeRequest(
+                options=options_to_message(options, _source(path, on_server))
+            )
+            table = chunks_of(options.lut.data if options.lut else b"")
             with self._calling([(first, path)], on_server) as requests:
+                requests = itertools.chain(
+                    requests, (pb.SummarizeRequest(lut_chunk=c) for c in table)
+                )
                 call = self._stub.Summarize(requests, **self._call_options)
                 try:
-                    yield from _read_picks(call, warnings, on_progress)
+                    yield from call
                 finally:
                     call.cancel()
 
-        return deliver(picks(), warnings, path, options, output, frames_dir)
+        delivery = plan_delivery(path, n, is_local=not on_server, **settings)
+        return delivery.carry_out(PickReader(responses(delivery.options), on_progress))
+
+    def enhance(
+        self,
+        photo: StrPath,
+        output: StrPath | None = None,
+        *,
+        on_server: bool = False,
+        **settings: Any,
+    ) -> Enhancement:
+        """As `filmstrip.enhance`, with all its options except `bank`, `model` and `device`."""
+        path = Path(photo)
+
+        def edit(options: EnhanceOptions) -> Enhancement:
+            sent = messages.enhance_options_to_message(options, _source(path, on_server))
+            with self._calling([(pb.EnhanceRequest(options=sent), path)], on_server) as requests:
+                return messages.enhancement_from_messages(
+                    self._stub.Enhance(requests, **self._call_options)
+                )
+
+        return deliver(edit, path, output, **settings)
 
     def rank_series(self, photos: Iterable[StrPath], *, on_server: bool = False) -> Ranking:
         """As `filmstrip.rank_series`."""
@@ -150,7 +174,7 @@ class Client:
                     continue
                 try:
                     with path.open("rb", buffering=0) as file:
-                        while chunk := file.read(messages.CHUNK_BYTES):
+                        while chunk := file.read(CHUNK_BYTES):
                             yield type(message)(chunk=chunk)
                 except OSError as error:
                     # The server refuses the short upload, and then this is the cause to report.
@@ -169,22 +193,3 @@ def _source(path: Path, on_server: bool) -> pb.Source:
         return pb.Source(path=name)
     check_readable(path)
     return pb.Source(upload_name=name, size_bytes=path.stat().st_size)
-
-
-def _read_picks(
-    responses: Iterable[pb.SummarizeResponse],
-    warnings: list[str],
-    on_progress: Callable[[float], None] | None,
-) -> Iterator[Picked]:
-    pick, files = pb.Pick(), dict[int, bytearray]()
-    for response in responses:
-        if response.HasField("pick"):
-            pick, files = response.pick, {}
-        elif response.HasField("file"):
-            files.setdefault(response.file.role, bytearray()).extend(response.file.data)
-            # The thumbnail is the last of a pick's files.
-            if response.file.last and response.file.role == pb.FILE_ROLE_THUMBNAIL:
-                yield messages.picked_from_messages(pick, files)
-        elif response.HasField("progress") and on_progress:
-            on_progress(response.progress.share_done)
-        warnings += response.report.warnings

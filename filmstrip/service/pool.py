@@ -5,13 +5,13 @@ import contextlib
 import logging
 import multiprocessing
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import AsyncGenerator
 from concurrent.futures import Future
 from typing import Any
 
+from filmstrip.child_process import python_command
 from filmstrip.service.link import Header, Link
 from filmstrip.service.remote_judge import answer_question
 from filmstrip.service.status import TimeLimitError, WorkerError, error_for
@@ -29,8 +29,11 @@ class _Worker:
         ours, theirs = multiprocessing.Pipe()
         with theirs:
             self._process = subprocess.Popen(
-                # The same modules as here, and none from the current folder.
-                [sys.executable, "-P", "-c", _start_code(), str(theirs.fileno())],
+                [
+                    *python_command("filmstrip.service.worker"),
+                    str(theirs.fileno()),
+                    judge.fingerprint,
+                ],
                 stdin=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
                 # Out of reach of Ctrl-C, which must let running calls finish.
@@ -86,12 +89,6 @@ class _Worker:
             self.kill()
 
 
-def _start_code() -> str:
-    return (
-        f"import sys; sys.path[:] = {sys.path!r}; from filmstrip.service.worker import main; main()"
-    )
-
-
 class WorkerPool:
     """Each worker takes one call at a time. Other calls wait their turn."""
 
@@ -117,7 +114,7 @@ class WorkerPool:
             await asyncio.to_thread(worker.wait)
 
     async def run(
-        self, kind: str, task: Header, options: bytes = b""
+        self, kind: str, task: Header, payload: bytes = b""
     ) -> AsyncGenerator[bytes | float, None]:
         """Yield the task's serialised responses, and between them the share done.
 
@@ -129,7 +126,7 @@ class WorkerPool:
                 worker = self._replace(worker)
             is_finished, share_done = False, 0.0
             try:
-                await _send(worker, kind, options, task=task)
+                await _send(worker, kind, payload, task=task)
                 yield share_done
                 while not is_finished:
                     header, payload = await worker.next_event(self._stall_seconds)

@@ -15,8 +15,8 @@ from triage_model.pictures import Floats, Pixels
 class RemoteJudge(Judge):
     """The worker's side."""
 
-    def __init__(self, link: Link) -> None:
-        self._link = link
+    def __init__(self, link: Link, fingerprint: str) -> None:
+        self._link, self.fingerprint = link, fingerprint
         self._numbers = itertools.count()
         self._waiting: dict[int, Future[Any]] = {}
 

@@ -18,7 +18,7 @@ from filmstrip.service.servicer import Servicer
 from filmstrip.service.settings import Settings
 from filmstrip.v1 import filmstrip_pb2, filmstrip_pb2_grpc
 from triage_model.errors import SetupError
-from triage_model.judge import Judge, core_count
+from triage_model.judge import Judge, default_worker_count
 
 _log = logging.getLogger(__name__)
 
@@ -43,8 +43,7 @@ async def _serve(settings: Settings, judge: Judge) -> None:
     keeper = CallKeeper(settings)
     server = grpc.aio.server(interceptors=[keeper], options=_SERVER_OPTIONS)
     address = _bind(server, settings)
-    # A job spreads over several cores by itself, so there are fewer workers than cores.
-    worker_count = settings.worker_count or max(core_count() // 2, 2)
+    worker_count = settings.worker_count or default_worker_count()
     pool = WorkerPool(judge, worker_count, settings.limits.stall_seconds)
     try:
         filmstrip_pb2_grpc.add_FilmstripServiceServicer_to_server(

@@ -1,8 +1,9 @@
 """The RPCs."""
 
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import aclosing
 from dataclasses import asdict
+from typing import Any
 
 import filmstrip
 from filmstrip.limits import (
@@ -10,10 +11,15 @@ from filmstrip.limits import (
     MAX_FRAME_PIXELS,
     MAX_PHOTO_PIXELS,
     MAX_SERIES_SIZE,
+    check_lut_size,
     check_series_size,
 )
 from filmstrip.service.calls import Call, CallKeeper, Context
-from filmstrip.service.messages import options_from_message
+from filmstrip.service.messages.photos import enhance_options_from_message
+from filmstrip.service.messages.summary_options import (
+    export_options_from_message,
+    options_from_message,
+)
 from filmstrip.service.pool import WorkerPool
 from filmstrip.service.settings import Settings
 from filmstrip.v1 import filmstrip_pb2 as pb
@@ -32,18 +38,17 @@ class Servicer:
 
     async def Summarize(self, _: object, context: Context) -> None:
         async with self._keeper.call("Summarize", context) as call:
-            first = await call.read()
-            if first is None or not first.HasField("options"):
-                raise OptionError("the first message must hold the options")
-            options_from_message(first.options)
-            call.intake.begin(first.options.video)
-            while request := await call.read():
-                if request.HasField("options"):
-                    raise OptionError("only the first message may hold options")
-                await call.intake.add(request.chunk)
-            async with self._run(
-                "summarize", call, options=first.options.SerializeToString()
-            ) as events:
+            options, lut = await _read_options(call), bytearray()
+            options_from_message(options, b"")
+            export_options_from_message(options)
+            call.intake.begin(options.video)
+            async for request in _chunks(call):
+                lut += request.lut_chunk
+                check_lut_size(len(lut))
+                if request.chunk:
+                    await call.intake.add(request.chunk)
+            payload = bytes(lut) + options.SerializeToString()
+            async with self._run("summarize", call, payload, lut_size_bytes=len(lut)) as events:
                 async for event in events:
                     if isinstance(event, bytes):
                         await call.write(pb.SummarizeResponse.FromString(event))
@@ -63,6 +68,18 @@ class Servicer:
         async with self._keeper.call("ScorePhotos", context) as call:
             response.ParseFromString(await self._judge_photos("score", call))
         return response
+
+    async def Enhance(self, _: object, context: Context) -> None:
+        async with self._keeper.call("Enhance", context) as call:
+            options = await _read_options(call)
+            enhance_options_from_message(options)
+            call.intake.begin(options.photo)
+            async for request in _chunks(call):
+                await call.intake.add(request.chunk)
+            async with self._run("enhance", call, options.SerializeToString()) as events:
+                async for event in events:
+                    if isinstance(event, bytes):
+                        await call.write(pb.EnhanceResponse.FromString(event))
 
     async def GetModelInfo(self, _: object, context: Context) -> pb.GetModelInfoResponse:
         fixed_limits = {
@@ -100,17 +117,34 @@ class Servicer:
             return b"".join([event async for event in events if isinstance(event, bytes)])
 
     def _run(
-        self, kind: str, call: Call, *, tags: Sequence[Sequence[str]] = (), options: bytes = b""
+        self,
+        kind: str,
+        call: Call,
+        payload: bytes = b"",
+        *,
+        tags: Sequence[Sequence[str]] = (),
+        lut_size_bytes: int = 0,
     ) -> aclosing[AsyncGenerator[bytes | float, None]]:
         call.intake.finish()
-        scorer, model = (
-            path and str(path) for path in (self._settings.scorer, self._settings.model)
-        )
-        task = {
+        files = {name: getattr(self._settings, name) for name in ("scorer", "model", "bank")}
+        task = {name: path and str(path) for name, path in files.items()} | {
             "paths": call.intake.paths,
             "names": call.intake.names,
             "tags": tags,
-            "scorer": scorer,
-            "model": model,
+            "lut_size_bytes": lut_size_bytes,
         }
-        return aclosing(self._pool.run(kind, task, options))
+        return aclosing(self._pool.run(kind, task, payload))
+
+
+async def _read_options(call: Call) -> Any:
+    first = await call.read()
+    if first is None or not first.HasField("options"):
+        raise OptionError("the first message must hold the options")
+    return first.options
+
+
+async def _chunks(call: Call) -> AsyncIterator[Any]:
+    while request := await call.read():
+        if request.HasField("options"):
+            raise OptionError("only the first message may hold options")
+        yield request

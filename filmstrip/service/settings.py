@@ -41,6 +41,7 @@ class Settings:
     drain_seconds: float = 25
     model: Path | None = None
     scorer: Path | None = None
+    bank: Path | None = None
     limits: Limits = field(default_factory=Limits)
 
     def __post_init__(self) -> None:

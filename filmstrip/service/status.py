@@ -11,8 +11,10 @@ from triage_model.errors import (
     FilmstripError,
     InputError,
     LimitError,
+    MissingExtraError,
     MissingInputError,
     OptionError,
+    OutputError,
     ServerError,
 )
 
@@ -53,6 +55,8 @@ _KINDS: tuple[tuple[type[FilmstripError], StatusCode, str], ...] = (
     (MissingInputError, StatusCode.NOT_FOUND, "INPUT_MISSING"),
     (InputError, StatusCode.INVALID_ARGUMENT, "INPUT_UNREADABLE"),
     (OptionError, StatusCode.INVALID_ARGUMENT, "OPTION_INVALID"),
+    (OutputError, StatusCode.INVALID_ARGUMENT, "OUTPUT_IMPOSSIBLE"),
+    (MissingExtraError, StatusCode.FAILED_PRECONDITION, "EXTRA_MISSING"),
 )
 _INTERNAL = (StatusCode.INTERNAL, "INTERNAL", "the server failed; its log has the cause")
 

@@ -2,21 +2,33 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from google.protobuf.message import Message
 from PIL import Image
 
+from filmstrip.export.formats import render
 from filmstrip.export.picture import encode_picture
 from filmstrip.export.strip import draw_strip
+from filmstrip.jobs.enhance.editing import edit_photo
 from filmstrip.jobs.rank import examine_photos, rank_examined
 from filmstrip.jobs.score import load_scorer, score_files
 from filmstrip.jobs.summarize.delivery import gather
 from filmstrip.jobs.summarize.picking import Picker
-from filmstrip.results import Picked
-from filmstrip.service import messages
+from filmstrip.service.messages import photos
+from filmstrip.service.messages.common import PICTURE_FORMATS
+from filmstrip.service.messages.summary import (
+    file_to_messages,
+    picked_to_messages,
+    report_to_message,
+)
+from filmstrip.service.messages.summary_options import (
+    export_options_from_message,
+    options_from_message,
+)
 from filmstrip.v1 import filmstrip_pb2 as pb
+from triage_model.enhance.bank import read_bank
 from triage_model.faces.networks import load_network
 from triage_model.judge import Judge
 
@@ -31,7 +43,10 @@ class Task:
     tags: list[list[str]]
     scorer: str | None
     model: str | None
-    options: bytes
+    bank: str | None
+    lut_size_bytes: int
+    payload: bytes
+    """Any colour table, and then the options message."""
 
 
 def warm_up() -> None:
@@ -41,22 +56,29 @@ def warm_up() -> None:
 
 
 def _summarize(task: Task, judge: Judge, on_progress: OnProgress) -> Iterator[Message]:
-    request = pb.SummarizeOptions.FromString(task.options)
-    options = messages.options_from_message(request)
-    picker = Picker(
-        Path(task.paths[0]), options, judge, label=task.names[0], on_progress=on_progress
-    )
-    picks = []
+    sent = pb.SummarizeOptions.FromString(task.payload[task.lut_size_bytes :])
+    options = options_from_message(sent, task.payload[: task.lut_size_bytes])
+    path, label = Path(task.paths[0]), task.names[0]
+    picker = Picker(path, options, judge, bank=task.bank, label=label, on_progress=on_progress)
+    picks, thumbnail_format = [], PICTURE_FORMATS.value(sent.thumbnail_format, None)
     with closing(picker.picks()) as stream:
         for picked in stream:
-            yield from messages.picked_to_messages(
-                picked, messages.picture_format(request.thumbnail_format, None)
-            )
-            picks.append(Picked(picked.pick, picked.layout, None, picked.uniform_sample))
-    yield pb.SummarizeResponse(report=pb.Report(warnings=picker.warnings))
-    if strip_format := messages.picture_format(request.strip_format, "jpg"):
-        strip = encode_picture(draw_strip(gather(picks, picker.warnings)), strip_format)
-        yield from messages.file_to_messages(pb.FILE_ROLE_STRIP, strip)
+            yield from picked_to_messages(picked, thumbnail_format)
+            picks.append(replace(picked, still=None))
+    yield report_to_message(picker.report())
+    summary, export = gather(picks, picker.report()), export_options_from_message(sent)
+    for export_name in dict.fromkeys(sent.export_names):
+        for name, data in render(summary, export_name, export):
+            yield from file_to_messages(pb.FILE_ROLE_EXPORT, data, name)
+    if strip_format := PICTURE_FORMATS.value(sent.strip_format, "jpg"):
+        strip = encode_picture(draw_strip(summary), strip_format)
+        yield from file_to_messages(pb.FILE_ROLE_STRIP, strip)
+
+
+def _enhance(task: Task, judge: Judge, _: OnProgress) -> Iterator[Message]:
+    options = photos.enhance_options_from_message(pb.EnhanceOptions.FromString(task.payload))
+    result = edit_photo(Path(task.paths[0]), options, judge, read_bank(task.bank), task.names[0])
+    return photos.enhancement_to_messages(result)
 
 
 def _rank(task: Task, judge: Judge, _: OnProgress) -> Iterator[Message]:
@@ -64,17 +86,18 @@ def _rank(task: Task, judge: Judge, _: OnProgress) -> Iterator[Message]:
     ranking, order = rank_examined(
         examine_photos([Path(p) for p in task.paths], names, judge), names, judge
     )
-    yield messages.ranking_to_message(ranking, order, task.names)
+    yield photos.ranking_to_message(ranking, order, task.names)
 
 
 def _score(task: Task, judge: Judge, _: OnProgress) -> Iterator[Message]:
     paths, names = ([Path(text) for text in texts] for texts in (task.paths, task.names))
     scores = score_files(paths, names, task.tags, judge, load_scorer(task.scorer, task.model))
-    yield messages.scores_to_message(scores, task.names)
+    yield photos.scores_to_message(scores, task.names)
 
 
 TASKS: dict[str, Callable[[Task, Judge, OnProgress], Iterator[Message]]] = {
     "summarize": _summarize,
+    "enhance": _enhance,
     "rank": _rank,
     "score": _score,
 }

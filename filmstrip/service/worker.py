@@ -30,9 +30,9 @@ def _listen(
 
 
 def main() -> NoReturn:
-    """The first argument is the descriptor of the link to the server."""
+    """The arguments are the descriptor of the link to the server, and its model's fingerprint."""
     link = Link(Connection(int(sys.argv[1])))
-    judge = RemoteJudge(link)
+    judge = RemoteJudge(link, sys.argv[2])
     orders: queue.SimpleQueue[tuple[Header, bytes]] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(link, judge, orders), daemon=True).start()
     warm_up()
@@ -42,7 +42,7 @@ def main() -> NoReturn:
         if header["kind"] == "ping":
             link.send("done")
             continue
-        task = Task(**header["task"], options=payload)
+        task = Task(**header["task"], payload=payload)
         try:
             for response in TASKS[header["kind"]](
                 task, judge, lambda share: link.send("progress", share=share)

@@ -24,6 +24,18 @@ class PictureFormat(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     PICTURE_FORMAT_JPEG: _ClassVar[PictureFormat]
     PICTURE_FORMAT_PNG: _ClassVar[PictureFormat]
 
+class Decoder(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    DECODER_UNSPECIFIED: _ClassVar[Decoder]
+    DECODER_PYAV: _ClassVar[Decoder]
+    DECODER_DECORD: _ClassVar[Decoder]
+
+class EdlDialect(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    EDL_DIALECT_UNSPECIFIED: _ClassVar[EdlDialect]
+    EDL_DIALECT_AVID: _ClassVar[EdlDialect]
+    EDL_DIALECT_RESOLVE: _ClassVar[EdlDialect]
+
 class FileRole(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
     FILE_ROLE_UNSPECIFIED: _ClassVar[FileRole]
@@ -31,6 +43,9 @@ class FileRole(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     FILE_ROLE_STILL: _ClassVar[FileRole]
     FILE_ROLE_THUMBNAIL: _ClassVar[FileRole]
     FILE_ROLE_UNIFORM_SAMPLE: _ClassVar[FileRole]
+    FILE_ROLE_EXPORT: _ClassVar[FileRole]
+    FILE_ROLE_PHOTO: _ClassVar[FileRole]
+    FILE_ROLE_COMPARISON: _ClassVar[FileRole]
 EFFORT_UNSPECIFIED: Effort
 EFFORT_FAST: Effort
 EFFORT_BALANCED: Effort
@@ -39,11 +54,20 @@ PICTURE_FORMAT_UNSPECIFIED: PictureFormat
 PICTURE_FORMAT_NONE: PictureFormat
 PICTURE_FORMAT_JPEG: PictureFormat
 PICTURE_FORMAT_PNG: PictureFormat
+DECODER_UNSPECIFIED: Decoder
+DECODER_PYAV: Decoder
+DECODER_DECORD: Decoder
+EDL_DIALECT_UNSPECIFIED: EdlDialect
+EDL_DIALECT_AVID: EdlDialect
+EDL_DIALECT_RESOLVE: EdlDialect
 FILE_ROLE_UNSPECIFIED: FileRole
 FILE_ROLE_STRIP: FileRole
 FILE_ROLE_STILL: FileRole
 FILE_ROLE_THUMBNAIL: FileRole
 FILE_ROLE_UNIFORM_SAMPLE: FileRole
+FILE_ROLE_EXPORT: FileRole
+FILE_ROLE_PHOTO: FileRole
+FILE_ROLE_COMPARISON: FileRole
 
 class Source(_message.Message):
     __slots__ = ("path", "upload_name", "size_bytes")
@@ -56,7 +80,7 @@ class Source(_message.Message):
     def __init__(self, path: _Optional[str] = ..., upload_name: _Optional[str] = ..., size_bytes: _Optional[int] = ...) -> None: ...
 
 class SummarizeOptions(_message.Message):
-    __slots__ = ("video", "frame_count", "effort", "start_offset", "end_offset", "width_pixels", "compare", "strip_format", "still_format", "thumbnail_format")
+    __slots__ = ("video", "frame_count", "effort", "start_offset", "end_offset", "width_pixels", "compare", "strip_format", "still_format", "thumbnail_format", "window_length", "shots", "poster", "enhance", "decoder", "sprite_width_pixels", "runners_up", "export_names", "video_uri", "edl_dialect", "timeline_start", "lut_name")
     VIDEO_FIELD_NUMBER: _ClassVar[int]
     FRAME_COUNT_FIELD_NUMBER: _ClassVar[int]
     EFFORT_FIELD_NUMBER: _ClassVar[int]
@@ -67,6 +91,18 @@ class SummarizeOptions(_message.Message):
     STRIP_FORMAT_FIELD_NUMBER: _ClassVar[int]
     STILL_FORMAT_FIELD_NUMBER: _ClassVar[int]
     THUMBNAIL_FORMAT_FIELD_NUMBER: _ClassVar[int]
+    WINDOW_LENGTH_FIELD_NUMBER: _ClassVar[int]
+    SHOTS_FIELD_NUMBER: _ClassVar[int]
+    POSTER_FIELD_NUMBER: _ClassVar[int]
+    ENHANCE_FIELD_NUMBER: _ClassVar[int]
+    DECODER_FIELD_NUMBER: _ClassVar[int]
+    SPRITE_WIDTH_PIXELS_FIELD_NUMBER: _ClassVar[int]
+    RUNNERS_UP_FIELD_NUMBER: _ClassVar[int]
+    EXPORT_NAMES_FIELD_NUMBER: _ClassVar[int]
+    VIDEO_URI_FIELD_NUMBER: _ClassVar[int]
+    EDL_DIALECT_FIELD_NUMBER: _ClassVar[int]
+    TIMELINE_START_FIELD_NUMBER: _ClassVar[int]
+    LUT_NAME_FIELD_NUMBER: _ClassVar[int]
     video: Source
     frame_count: int
     effort: Effort
@@ -77,15 +113,29 @@ class SummarizeOptions(_message.Message):
     strip_format: PictureFormat
     still_format: PictureFormat
     thumbnail_format: PictureFormat
-    def __init__(self, video: _Optional[_Union[Source, _Mapping]] = ..., frame_count: _Optional[int] = ..., effort: _Optional[_Union[Effort, str]] = ..., start_offset: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., end_offset: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., width_pixels: _Optional[int] = ..., compare: _Optional[bool] = ..., strip_format: _Optional[_Union[PictureFormat, str]] = ..., still_format: _Optional[_Union[PictureFormat, str]] = ..., thumbnail_format: _Optional[_Union[PictureFormat, str]] = ...) -> None: ...
+    window_length: _duration_pb2.Duration
+    shots: bool
+    poster: bool
+    enhance: bool
+    decoder: Decoder
+    sprite_width_pixels: int
+    runners_up: bool
+    export_names: _containers.RepeatedScalarFieldContainer[str]
+    video_uri: str
+    edl_dialect: EdlDialect
+    timeline_start: str
+    lut_name: str
+    def __init__(self, video: _Optional[_Union[Source, _Mapping]] = ..., frame_count: _Optional[int] = ..., effort: _Optional[_Union[Effort, str]] = ..., start_offset: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., end_offset: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., width_pixels: _Optional[int] = ..., compare: _Optional[bool] = ..., strip_format: _Optional[_Union[PictureFormat, str]] = ..., still_format: _Optional[_Union[PictureFormat, str]] = ..., thumbnail_format: _Optional[_Union[PictureFormat, str]] = ..., window_length: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., shots: _Optional[bool] = ..., poster: _Optional[bool] = ..., enhance: _Optional[bool] = ..., decoder: _Optional[_Union[Decoder, str]] = ..., sprite_width_pixels: _Optional[int] = ..., runners_up: _Optional[bool] = ..., export_names: _Optional[_Iterable[str]] = ..., video_uri: _Optional[str] = ..., edl_dialect: _Optional[_Union[EdlDialect, str]] = ..., timeline_start: _Optional[str] = ..., lut_name: _Optional[str] = ...) -> None: ...
 
 class SummarizeRequest(_message.Message):
-    __slots__ = ("options", "chunk")
+    __slots__ = ("options", "chunk", "lut_chunk")
     OPTIONS_FIELD_NUMBER: _ClassVar[int]
     CHUNK_FIELD_NUMBER: _ClassVar[int]
+    LUT_CHUNK_FIELD_NUMBER: _ClassVar[int]
     options: SummarizeOptions
     chunk: bytes
-    def __init__(self, options: _Optional[_Union[SummarizeOptions, _Mapping]] = ..., chunk: _Optional[bytes] = ...) -> None: ...
+    lut_chunk: bytes
+    def __init__(self, options: _Optional[_Union[SummarizeOptions, _Mapping]] = ..., chunk: _Optional[bytes] = ..., lut_chunk: _Optional[bytes] = ...) -> None: ...
 
 class SummarizeResponse(_message.Message):
     __slots__ = ("progress", "pick", "file", "report")
@@ -114,7 +164,7 @@ class Position(_message.Message):
     def __init__(self, start_offset: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., seconds: _Optional[float] = ...) -> None: ...
 
 class Pick(_message.Message):
-    __slots__ = ("time", "timecode", "window_start", "window_end", "candidate_count", "score", "reasons", "uniform_sample_time", "layout")
+    __slots__ = ("time", "timecode", "window_start", "window_end", "candidate_count", "score", "reasons", "uniform_sample_time", "layout", "enhancements", "preview", "runners_up")
     TIME_FIELD_NUMBER: _ClassVar[int]
     TIMECODE_FIELD_NUMBER: _ClassVar[int]
     WINDOW_START_FIELD_NUMBER: _ClassVar[int]
@@ -124,6 +174,9 @@ class Pick(_message.Message):
     REASONS_FIELD_NUMBER: _ClassVar[int]
     UNIFORM_SAMPLE_TIME_FIELD_NUMBER: _ClassVar[int]
     LAYOUT_FIELD_NUMBER: _ClassVar[int]
+    ENHANCEMENTS_FIELD_NUMBER: _ClassVar[int]
+    PREVIEW_FIELD_NUMBER: _ClassVar[int]
+    RUNNERS_UP_FIELD_NUMBER: _ClassVar[int]
     time: Position
     timecode: str
     window_start: Position
@@ -133,7 +186,22 @@ class Pick(_message.Message):
     reasons: _containers.RepeatedScalarFieldContainer[str]
     uniform_sample_time: Position
     layout: StripLayout
-    def __init__(self, time: _Optional[_Union[Position, _Mapping]] = ..., timecode: _Optional[str] = ..., window_start: _Optional[_Union[Position, _Mapping]] = ..., window_end: _Optional[_Union[Position, _Mapping]] = ..., candidate_count: _Optional[int] = ..., score: _Optional[float] = ..., reasons: _Optional[_Iterable[str]] = ..., uniform_sample_time: _Optional[_Union[Position, _Mapping]] = ..., layout: _Optional[_Union[StripLayout, _Mapping]] = ...) -> None: ...
+    enhancements: _containers.RepeatedScalarFieldContainer[str]
+    preview: bytes
+    runners_up: _containers.RepeatedCompositeFieldContainer[RunnerUp]
+    def __init__(self, time: _Optional[_Union[Position, _Mapping]] = ..., timecode: _Optional[str] = ..., window_start: _Optional[_Union[Position, _Mapping]] = ..., window_end: _Optional[_Union[Position, _Mapping]] = ..., candidate_count: _Optional[int] = ..., score: _Optional[float] = ..., reasons: _Optional[_Iterable[str]] = ..., uniform_sample_time: _Optional[_Union[Position, _Mapping]] = ..., layout: _Optional[_Union[StripLayout, _Mapping]] = ..., enhancements: _Optional[_Iterable[str]] = ..., preview: _Optional[bytes] = ..., runners_up: _Optional[_Iterable[_Union[RunnerUp, _Mapping]]] = ...) -> None: ...
+
+class RunnerUp(_message.Message):
+    __slots__ = ("time", "timecode", "score", "preview")
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    TIMECODE_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    PREVIEW_FIELD_NUMBER: _ClassVar[int]
+    time: Position
+    timecode: str
+    score: float
+    preview: bytes
+    def __init__(self, time: _Optional[_Union[Position, _Mapping]] = ..., timecode: _Optional[str] = ..., score: _Optional[float] = ..., preview: _Optional[bytes] = ...) -> None: ...
 
 class StripLayout(_message.Message):
     __slots__ = ("column_count", "tile_width_pixels", "tile_height_pixels", "gap_pixels", "width_pixels")
@@ -150,20 +218,44 @@ class StripLayout(_message.Message):
     def __init__(self, column_count: _Optional[int] = ..., tile_width_pixels: _Optional[int] = ..., tile_height_pixels: _Optional[int] = ..., gap_pixels: _Optional[int] = ..., width_pixels: _Optional[int] = ...) -> None: ...
 
 class Report(_message.Message):
-    __slots__ = ("warnings",)
+    __slots__ = ("warnings", "video")
     WARNINGS_FIELD_NUMBER: _ClassVar[int]
+    VIDEO_FIELD_NUMBER: _ClassVar[int]
     warnings: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, warnings: _Optional[_Iterable[str]] = ...) -> None: ...
+    video: VideoInfo
+    def __init__(self, warnings: _Optional[_Iterable[str]] = ..., video: _Optional[_Union[VideoInfo, _Mapping]] = ...) -> None: ...
+
+class VideoInfo(_message.Message):
+    __slots__ = ("width_pixels", "height_pixels", "frame_rate", "timecode_rate", "start_timecode", "origin", "end", "has_audio")
+    WIDTH_PIXELS_FIELD_NUMBER: _ClassVar[int]
+    HEIGHT_PIXELS_FIELD_NUMBER: _ClassVar[int]
+    FRAME_RATE_FIELD_NUMBER: _ClassVar[int]
+    TIMECODE_RATE_FIELD_NUMBER: _ClassVar[int]
+    START_TIMECODE_FIELD_NUMBER: _ClassVar[int]
+    ORIGIN_FIELD_NUMBER: _ClassVar[int]
+    END_FIELD_NUMBER: _ClassVar[int]
+    HAS_AUDIO_FIELD_NUMBER: _ClassVar[int]
+    width_pixels: int
+    height_pixels: int
+    frame_rate: str
+    timecode_rate: str
+    start_timecode: str
+    origin: Position
+    end: Position
+    has_audio: bool
+    def __init__(self, width_pixels: _Optional[int] = ..., height_pixels: _Optional[int] = ..., frame_rate: _Optional[str] = ..., timecode_rate: _Optional[str] = ..., start_timecode: _Optional[str] = ..., origin: _Optional[_Union[Position, _Mapping]] = ..., end: _Optional[_Union[Position, _Mapping]] = ..., has_audio: _Optional[bool] = ...) -> None: ...
 
 class FileChunk(_message.Message):
-    __slots__ = ("role", "data", "last")
+    __slots__ = ("role", "data", "last", "name")
     ROLE_FIELD_NUMBER: _ClassVar[int]
     DATA_FIELD_NUMBER: _ClassVar[int]
     LAST_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
     role: FileRole
     data: bytes
     last: bool
-    def __init__(self, role: _Optional[_Union[FileRole, str]] = ..., data: _Optional[bytes] = ..., last: _Optional[bool] = ...) -> None: ...
+    name: str
+    def __init__(self, role: _Optional[_Union[FileRole, str]] = ..., data: _Optional[bytes] = ..., last: _Optional[bool] = ..., name: _Optional[str] = ...) -> None: ...
 
 class RankSeriesRequest(_message.Message):
     __slots__ = ("photo", "chunk")
@@ -233,6 +325,70 @@ class ScoredPhoto(_message.Message):
     attractiveness: float
     attractive: bool
     def __init__(self, name: _Optional[str] = ..., score: _Optional[float] = ..., features: _Optional[_Mapping[str, float]] = ..., tags: _Optional[_Iterable[str]] = ..., attractiveness: _Optional[float] = ..., attractive: _Optional[bool] = ...) -> None: ...
+
+class EnhanceOptions(_message.Message):
+    __slots__ = ("photo", "no_crop", "no_color", "aspect", "extension", "quality", "comparison_format")
+    PHOTO_FIELD_NUMBER: _ClassVar[int]
+    NO_CROP_FIELD_NUMBER: _ClassVar[int]
+    NO_COLOR_FIELD_NUMBER: _ClassVar[int]
+    ASPECT_FIELD_NUMBER: _ClassVar[int]
+    EXTENSION_FIELD_NUMBER: _ClassVar[int]
+    QUALITY_FIELD_NUMBER: _ClassVar[int]
+    COMPARISON_FORMAT_FIELD_NUMBER: _ClassVar[int]
+    photo: Source
+    no_crop: bool
+    no_color: bool
+    aspect: float
+    extension: str
+    quality: int
+    comparison_format: PictureFormat
+    def __init__(self, photo: _Optional[_Union[Source, _Mapping]] = ..., no_crop: _Optional[bool] = ..., no_color: _Optional[bool] = ..., aspect: _Optional[float] = ..., extension: _Optional[str] = ..., quality: _Optional[int] = ..., comparison_format: _Optional[_Union[PictureFormat, str]] = ...) -> None: ...
+
+class EnhanceRequest(_message.Message):
+    __slots__ = ("options", "chunk")
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    CHUNK_FIELD_NUMBER: _ClassVar[int]
+    options: EnhanceOptions
+    chunk: bytes
+    def __init__(self, options: _Optional[_Union[EnhanceOptions, _Mapping]] = ..., chunk: _Optional[bytes] = ...) -> None: ...
+
+class EnhanceResponse(_message.Message):
+    __slots__ = ("result", "file")
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    FILE_FIELD_NUMBER: _ClassVar[int]
+    result: Enhancement
+    file: FileChunk
+    def __init__(self, result: _Optional[_Union[Enhancement, _Mapping]] = ..., file: _Optional[_Union[FileChunk, _Mapping]] = ...) -> None: ...
+
+class Enhancement(_message.Message):
+    __slots__ = ("changes", "preference", "crop", "width_pixels", "height_pixels", "warnings")
+    CHANGES_FIELD_NUMBER: _ClassVar[int]
+    PREFERENCE_FIELD_NUMBER: _ClassVar[int]
+    CROP_FIELD_NUMBER: _ClassVar[int]
+    WIDTH_PIXELS_FIELD_NUMBER: _ClassVar[int]
+    HEIGHT_PIXELS_FIELD_NUMBER: _ClassVar[int]
+    WARNINGS_FIELD_NUMBER: _ClassVar[int]
+    changes: _containers.RepeatedScalarFieldContainer[str]
+    preference: float
+    crop: CropBox
+    width_pixels: int
+    height_pixels: int
+    warnings: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, changes: _Optional[_Iterable[str]] = ..., preference: _Optional[float] = ..., crop: _Optional[_Union[CropBox, _Mapping]] = ..., width_pixels: _Optional[int] = ..., height_pixels: _Optional[int] = ..., warnings: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class CropBox(_message.Message):
+    __slots__ = ("left_pixels", "top_pixels", "width_pixels", "height_pixels", "rotation_degrees")
+    LEFT_PIXELS_FIELD_NUMBER: _ClassVar[int]
+    TOP_PIXELS_FIELD_NUMBER: _ClassVar[int]
+    WIDTH_PIXELS_FIELD_NUMBER: _ClassVar[int]
+    HEIGHT_PIXELS_FIELD_NUMBER: _ClassVar[int]
+    ROTATION_DEGREES_FIELD_NUMBER: _ClassVar[int]
+    left_pixels: int
+    top_pixels: int
+    width_pixels: int
+    height_pixels: int
+    rotation_degrees: float
+    def __init__(self, left_pixels: _Optional[int] = ..., top_pixels: _Optional[int] = ..., width_pixels: _Optional[int] = ..., height_pixels: _Optional[int] = ..., rotation_degrees: _Optional[float] = ...) -> None: ...
 
 class GetModelInfoRequest(_message.Message):
     __slots__ = ()

@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class FilmstripServiceStub:
-    """Picks the best frames of videos, and ranks and scores photos.
+    """Picks the best frames of videos, and ranks, scores and enhances photos.
 
     No message in either direction needs more than gRPC's default 4 MiB: files travel in chunks.
     The server keeps nothing between calls. Every error carries a google.rpc.ErrorInfo in the
@@ -54,6 +54,11 @@ class FilmstripServiceStub:
                 request_serializer=filmstrip_dot_v1_dot_filmstrip__pb2.ScorePhotosRequest.SerializeToString,
                 response_deserializer=filmstrip_dot_v1_dot_filmstrip__pb2.ScorePhotosResponse.FromString,
                 _registered_method=True)
+        self.Enhance = channel.stream_stream(
+                '/filmstrip.v1.FilmstripService/Enhance',
+                request_serializer=filmstrip_dot_v1_dot_filmstrip__pb2.EnhanceRequest.SerializeToString,
+                response_deserializer=filmstrip_dot_v1_dot_filmstrip__pb2.EnhanceResponse.FromString,
+                _registered_method=True)
         self.GetModelInfo = channel.unary_unary(
                 '/filmstrip.v1.FilmstripService/GetModelInfo',
                 request_serializer=filmstrip_dot_v1_dot_filmstrip__pb2.GetModelInfoRequest.SerializeToString,
@@ -62,7 +67,7 @@ class FilmstripServiceStub:
 
 
 class FilmstripServiceServicer:
-    """Picks the best frames of videos, and ranks and scores photos.
+    """Picks the best frames of videos, and ranks, scores and enhances photos.
 
     No message in either direction needs more than gRPC's default 4 MiB: files travel in chunks.
     The server keeps nothing between calls. Every error carries a google.rpc.ErrorInfo in the
@@ -73,7 +78,8 @@ class FilmstripServiceServicer:
         """Picks the best frame in each window of a video.
 
         Send the options, then for an upload its chunks, then close the stream. Progress comes back,
-        then each pick in time order as it becomes final, then the report, then the strip.
+        then each pick in time order as it becomes final, then the report, then any exports, then
+        the strip.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -88,6 +94,14 @@ class FilmstripServiceServicer:
 
     def ScorePhotos(self, request_iterator, context):
         """Scores each photo on its own. Send each photo, followed for an upload by its chunks.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Enhance(self, request_iterator, context):
+        """Improves a photo's colour and crop. Send the options, then for an upload its chunks. The result
+        comes back, and then the chunks of its files.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -118,6 +132,11 @@ def add_FilmstripServiceServicer_to_server(servicer, server):
                     request_deserializer=filmstrip_dot_v1_dot_filmstrip__pb2.ScorePhotosRequest.FromString,
                     response_serializer=filmstrip_dot_v1_dot_filmstrip__pb2.ScorePhotosResponse.SerializeToString,
             ),
+            'Enhance': grpc.stream_stream_rpc_method_handler(
+                    servicer.Enhance,
+                    request_deserializer=filmstrip_dot_v1_dot_filmstrip__pb2.EnhanceRequest.FromString,
+                    response_serializer=filmstrip_dot_v1_dot_filmstrip__pb2.EnhanceResponse.SerializeToString,
+            ),
             'GetModelInfo': grpc.unary_unary_rpc_method_handler(
                     servicer.GetModelInfo,
                     request_deserializer=filmstrip_dot_v1_dot_filmstrip__pb2.GetModelInfoRequest.FromString,
@@ -132,7 +151,7 @@ def add_FilmstripServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class FilmstripService:
-    """Picks the best frames of videos, and ranks and scores photos.
+    """Picks the best frames of videos, and ranks, scores and enhances photos.
 
     No message in either direction needs more than gRPC's default 4 MiB: files travel in chunks.
     The server keeps nothing between calls. Every error carries a google.rpc.ErrorInfo in the
@@ -210,6 +229,33 @@ class FilmstripService:
             '/filmstrip.v1.FilmstripService/ScorePhotos',
             filmstrip_dot_v1_dot_filmstrip__pb2.ScorePhotosRequest.SerializeToString,
             filmstrip_dot_v1_dot_filmstrip__pb2.ScorePhotosResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Enhance(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_stream(
+            request_iterator,
+            target,
+            '/filmstrip.v1.FilmstripService/Enhance',
+            filmstrip_dot_v1_dot_filmstrip__pb2.EnhanceRequest.SerializeToString,
+            filmstrip_dot_v1_dot_filmstrip__pb2.EnhanceResponse.FromString,
             options,
             channel_credentials,
             insecure,

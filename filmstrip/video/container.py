@@ -11,6 +11,8 @@ from av.video.stream import VideoStream
 
 from filmstrip.files import check_readable
 from filmstrip.limits import MAX_FRAME_PIXELS
+from filmstrip.timecode import Timecode
+from filmstrip.video.timecode_track import timecode_track_rate
 from triage_model.errors import InputError, LimitError
 
 # The file is handed over already open and no protocol is allowed, so a playlist, a concat script
@@ -42,7 +44,8 @@ class VideoFacts:
     """The container's start time, which players show as 0."""
     frame_rate: Fraction
     pixel_aspect: Fraction
-    start_timecode: str | None
+    timecode: Timecode
+    has_audio: bool
 
     def time_s(self, pts: int) -> Fraction:
         return pts * self.time_base_s - self.origin_s
@@ -90,6 +93,11 @@ class OpenVideo:
             self.container.metadata,
             *(s.metadata for s in self.container.streams),
         ]
+        label = next((v for tag in tags for k, v in tag.items() if k.lower() == "timecode"), None)
+        has_track = label and self.container.format.name.startswith("mov")
+        track_rate = timecode_track_rate(self.path) if has_track else None
+        if track_rate and round(track_rate) == round(frame_rate):
+            track_rate = None  # 2997/100, say, where the video has 30000/1001.
         return VideoFacts(
             width_px=codec.width,
             height_px=codec.height,
@@ -99,7 +107,8 @@ class OpenVideo:
             origin_s=self._origin_s(),
             frame_rate=frame_rate,
             pixel_aspect=_fraction(stream.sample_aspect_ratio) or Fraction(1),
-            start_timecode=next((tag["timecode"] for tag in tags if "timecode" in tag), None),
+            timecode=Timecode.starting_at(label, track_rate or frame_rate),
+            has_audio=bool(self.container.streams.audio),
         )
 
     def _origin_s(self) -> Fraction:

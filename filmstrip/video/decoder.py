@@ -6,6 +6,7 @@ import bisect
 import itertools
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 import av
 import numpy as np
@@ -26,9 +27,21 @@ class DecodedFrame:
     frame: av.VideoFrame
 
 
-class Decoder:
+class Decoder(Protocol):
     """One open file and its codec. One thread at a time may use it."""
 
+    damaged_pts: set[int]
+    """Where packets failed to decode."""
+
+    def decode(
+        self, wanted_pts: Sequence[int], check_cancelled: Callable[[], None]
+    ) -> Generator[DecodedFrame, None, None]:
+        """Yield the first frame at or after each time. The times are in order, and in one group."""
+
+    def close(self) -> None: ...
+
+
+class PyAvDecoder:
     def __init__(
         self, video: OpenVideo, facts: VideoFacts, index: FrameIndex, thread_count: int
     ) -> None:
@@ -36,7 +49,6 @@ class Decoder:
         self._thread_count = thread_count
         self._configure()
         self.damaged_pts: set[int] = set()
-        """Where packets failed to decode."""
 
     def close(self) -> None:
         self._video.close()
@@ -44,7 +56,6 @@ class Decoder:
     def decode(
         self, wanted_pts: Sequence[int], check_cancelled: Callable[[], None]
     ) -> Generator[DecodedFrame, None, None]:
-        """From the group's keyframe on, yield the first frame at or after each time, in order."""
         index = self._index
         group = max(int(np.searchsorted(index.keyframes.pts, wanted_pts[0], "right")) - 1, 0)
         packets = self._packets_from_keyframe(group, check_cancelled)

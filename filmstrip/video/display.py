@@ -6,7 +6,7 @@ from fractions import Fraction
 import av
 import numpy as np
 from av.video.reformatter import Interpolation, VideoReformatter
-from PIL import Image
+from PIL import Image, ImageFilter
 
 from filmstrip.video import hdr
 from triage_model.pictures import Pixels, model_size
@@ -31,11 +31,16 @@ _SIDEWAYS_TURNS = {_Turn.ROTATE_90, _Turn.ROTATE_270, _Turn.TRANSPOSE, _Turn.TRA
 class Display:
     """Converts the frames of one video. Threads may share it, but not a frame."""
 
-    def __init__(self, pixel_aspect: Fraction, first_frame: av.VideoFrame) -> None:
+    def __init__(
+        self, pixel_aspect: Fraction, first_frame: av.VideoFrame, lut: ImageFilter.Color3DLUT | None
+    ) -> None:
+        """A `lut` takes the place of tone mapping."""
         is_plausible = 1 / _MAX_PIXEL_STRETCH <= pixel_aspect <= _MAX_PIXEL_STRETCH
         self._pixel_aspect = pixel_aspect if is_plausible else Fraction(1)
-        self._turn = _read_turn(first_frame)
+        self._turn = read_turn(first_frame)
+        self._lut = lut
         self._scalers = threading.local()
+        self.first_size = self.size(first_frame)
 
     def size(self, frame: av.VideoFrame) -> tuple[int, int]:
         """Width and height as shown."""
@@ -43,17 +48,22 @@ class Display:
 
     def for_model(self, frame: av.VideoFrame) -> Pixels:
         width, height = self.size(frame)
-        return np.asarray(self._convert(frame, model_size(width / height), Interpolation.BILINEAR))
+        small = self._convert(frame, model_size(width / height), Interpolation.BILINEAR)
+        return np.asarray(self._graded(small, frame))
 
     def for_faces(self, frame: av.VideoFrame) -> Image.Image:
-        """At full size, converted the quick way."""
+        """At full size, converted the quick way. Faces show well enough with no colour table."""
         return self._convert(frame, self.size(frame), Interpolation.FAST_BILINEAR)
 
     def picture(self, frame: av.VideoFrame, size: tuple[int, int] | None = None) -> Image.Image:
         """The frame for people to look at, at `size` or at full size."""
         if frame.interlaced_frame:
             frame = _deinterlace(frame)
-        return self._convert(frame, size or self.size(frame), _FINE_SCALING)
+        return self._graded(self._convert(frame, size or self.size(frame), _FINE_SCALING), frame)
+
+    def _graded(self, picture: Image.Image, frame: av.VideoFrame) -> Image.Image:
+        table = self._lut or (hdr.tone_map(frame.color_trc) if is_hdr(frame) else None)
+        return picture.filter(table) if table else picture
 
     def _convert(
         self, frame: av.VideoFrame, size: tuple[int, int], scaling: Interpolation
@@ -61,19 +71,12 @@ class Display:
         # Setting a scaler up costs more than using it, so each thread keeps one of each kind.
         scaler = vars(self._scalers).setdefault(str(scaling), VideoReformatter())
         width, height = self._turned(size)
-        # Players take untagged HD footage to be BT.709; FFmpeg's scaler would assume BT.601.
-        is_untagged_hd = frame.colorspace == _UNSPECIFIED_MATRIX and (
-            max(frame.width, frame.height) >= 1280 or min(frame.width, frame.height) > 576
-        )
-        is_video_yuv = frame.format.name.startswith(
-            ("yuv", "nv")
-        ) and not frame.format.name.startswith("yuvj")
         rgb = scaler.reformat(
             frame,
             width,
             height,
             "rgb24",
-            src_colorspace="ITU709" if is_untagged_hd and is_video_yuv else None,
+            src_colorspace="ITU709" if is_untagged_hd(frame) else None,
             interpolation=scaling,
             threads=1,
         )
@@ -81,15 +84,25 @@ class Display:
         picture = Image.frombytes(
             "RGB", (width, height), memoryview(plane), "raw", "RGB", plane.line_size
         )
-        if frame.color_trc in (hdr.PQ_TRANSFER, hdr.HLG_TRANSFER):
-            picture = picture.filter(hdr.tone_map(frame.color_trc))
         return picture if self._turn is None else picture.transpose(self._turn)
 
     def _turned(self, size: tuple[int, int]) -> tuple[int, int]:
         return size[::-1] if self._turn in _SIDEWAYS_TURNS else size
 
 
-def _read_turn(frame: av.VideoFrame) -> Image.Transpose | None:
+def is_hdr(frame: av.VideoFrame) -> bool:
+    return frame.color_trc in (hdr.PQ_TRANSFER, hdr.HLG_TRANSFER)
+
+
+def is_untagged_hd(frame: av.VideoFrame) -> bool:
+    """Players take such footage to be BT.709; FFmpeg's scaler would assume BT.601."""
+    is_hd = max(frame.width, frame.height) >= 1280 or min(frame.width, frame.height) > 576
+    layout = frame.format.name
+    is_video_yuv = layout.startswith(("yuv", "nv")) and not layout.startswith("yuvj")
+    return frame.colorspace == _UNSPECIFIED_MATRIX and is_hd and is_video_yuv
+
+
+def read_turn(frame: av.VideoFrame) -> Image.Transpose | None:
     side_data = frame.side_data.get("DISPLAYMATRIX")
     if side_data is None:
         return None

@@ -6,8 +6,12 @@ from collections.abc import Callable, Generator, Sequence
 from fractions import Fraction
 from pathlib import Path
 
+from PIL import ImageFilter
+
+from filmstrip.options import DecoderName
 from filmstrip.video.container import OpenVideo
-from filmstrip.video.decoder import DecodedFrame, Decoder
+from filmstrip.video.decoder import DecodedFrame, Decoder, PyAvDecoder
+from filmstrip.video.decord_decoder import DecordDecoder, check_suits_decord
 from filmstrip.video.display import Display
 from filmstrip.video.frame_index import estimate_index, scan_index
 from filmstrip.video.work import FULL_HD_PIXELS
@@ -21,15 +25,25 @@ class Footage:
     """The facts and the frame index of a file, and a pool of decoders on it."""
 
     def __init__(
-        self, path: Path, label: str, check_cancelled: Callable[[], None], *, exact: bool
+        self,
+        path: Path,
+        label: str,
+        check_cancelled: Callable[[], None],
+        *,
+        exact: bool,
+        decoder_name: DecoderName = "pyav",
+        lut: ImageFilter.Color3DLUT | None = None,
     ) -> None:
         """Unless `exact`, a large file's index is estimated from the container's tables."""
         self.label, self._path, self._check_cancelled = label, path, check_cancelled
+        self._uses_decord, self._lut = decoder_name == "decord", lut
         video = OpenVideo(path, label)
         try:
             self.facts = video.facts()
-            index = None if exact else estimate_index(video, self.facts)
+            index = None if exact or self._uses_decord else estimate_index(video, self.facts)
             self.index = index or scan_index(video, self.facts, check_cancelled)
+            if self._uses_decord:
+                check_suits_decord(video, self.facts, self.index)
         except BaseException:
             video.close()
             raise
@@ -65,7 +79,9 @@ class Footage:
         try:
             for decoded in decoder.decode(wanted_pts, self._check_cancelled):
                 with self._lock:
-                    self._display = self._display or Display(self.facts.pixel_aspect, decoded.frame)
+                    self._display = self._display or Display(
+                        self.facts.pixel_aspect, decoded.frame, self._lut
+                    )
                 yield decoded
         finally:
             self._idle_by_thread_count[thread_count].append(decoder)
@@ -75,8 +91,11 @@ class Footage:
             if idle := self._idle_by_thread_count[thread_count]:
                 return idle.pop()
             video = self._unused_videos.pop() if self._unused_videos else None
-        decoder = Decoder(
-            video or OpenVideo(self._path, self.label), self.facts, self.index, thread_count
+        video = video or OpenVideo(self._path, self.label)
+        decoder: Decoder = (
+            DecordDecoder(video, self.index, thread_count)
+            if self._uses_decord
+            else PyAvDecoder(video, self.facts, self.index, thread_count)
         )
         self._decoders.append(decoder)
         return decoder

@@ -1,11 +1,13 @@
-"""Cut footage into equal windows that each hold at least one frame."""
+"""Cut footage into windows that each hold at least one frame."""
 
+import itertools
 import math
 from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
 
+from filmstrip.limits import check_window_count
 from filmstrip.video.container import VideoFacts
 from filmstrip.video.frame_index import FrameIndex
 
@@ -36,29 +38,70 @@ def split_windows(
     neighbour's frame.
     """
 
-    def first_frame_from(time_s: Fraction) -> int:
-        pts = min(math.ceil((time_s + facts.origin_s) / facts.time_base_s), index.end_pts)
-        return int(np.searchsorted(index.pts, pts))
-
-    first_s, last_s = facts.time_s(int(index.pts[0])), facts.time_s(index.end_pts)
-    start_s = first_s if start_s is None else max(_snap(start_s, facts), first_s)
-    end_s = last_s if end_s is None else min(_snap(end_s, facts), last_s)
-    stop = first_frame_from(end_s)
-    count = min(count, stop - first_frame_from(start_s))
+    start_s, end_s = _bounds_s(index, facts, start_s, end_s)
+    stop = _first_frame_from(index, facts, end_s)
+    count = min(count, stop - _first_frame_from(index, facts, start_s))
     if count <= 0:
         return []
     edges: list[tuple[Fraction, int]] = []
     for position in range(count):
         time_s = start_s + (end_s - start_s) * position / count
-        natural = first_frame_from(time_s)
+        natural = _first_frame_from(index, facts, time_s)
         frame = min(max(natural, edges[-1][1] + 1 if edges else 0), stop - (count - position))
         edges.append((time_s if frame == natural else facts.time_s(int(index.pts[frame])), frame))
+    return _between([*edges, (end_s, stop)])
+
+
+def split_every(
+    index: FrameIndex,
+    facts: VideoFacts,
+    length_s: Fraction,
+    start_s: Fraction | None,
+    end_s: Fraction | None,
+) -> list[Window]:
+    """Windows of one length, counted from `start_s` or 0. One with no frame joins the one before."""
+    origin_s = start_s or Fraction(0)
+    start_s, end_s = _bounds_s(index, facts, start_s, end_s)
+    first, stop = (_first_frame_from(index, facts, time_s) for time_s in (start_s, end_s))
+    count = min(math.ceil((end_s - start_s) / length_s), stop - first)
+    check_window_count(count, f"every {float(length_s):g} s makes {count:,} windows")
+    edges: list[tuple[Fraction, int]] = []
+    while first < stop:
+        step = math.floor((facts.time_s(int(index.pts[first])) - origin_s) / length_s)
+        edges.append((origin_s + step * length_s, first))
+        first = max(_first_frame_from(index, facts, edges[-1][0] + length_s), first + 1)
+    return _between([*edges, (end_s, stop)])
+
+
+def split_at(
+    index: FrameIndex, facts: VideoFacts, whole: Window, frames: list[int]
+) -> list[Window]:
+    """`whole`, cut before each of these frames."""
+    check_window_count(len(frames) + 1, f"the video has {len(frames) + 1:,} shots")
+    cuts = [(facts.time_s(int(index.pts[frame])), frame) for frame in frames]
+    return _between([(whole.start_s, whole.frames.start), *cuts, (whole.end_s, whole.frames.stop)])
+
+
+def _between(edges: list[tuple[Fraction, int]]) -> list[Window]:
     return [
-        Window(window_start_s, window_end_s, range(first, following))
-        for (window_start_s, first), (window_end_s, following) in zip(
-            edges, [*edges[1:], (end_s, stop)], strict=True
-        )
+        Window(start_s, end_s, range(first, following))
+        for (start_s, first), (end_s, following) in itertools.pairwise(edges)
     ]
+
+
+def _bounds_s(
+    index: FrameIndex, facts: VideoFacts, start_s: Fraction | None, end_s: Fraction | None
+) -> tuple[Fraction, Fraction]:
+    first_s, last_s = facts.time_s(int(index.pts[0])), facts.time_s(index.end_pts)
+    return (
+        first_s if start_s is None else max(_snap(start_s, facts), first_s),
+        last_s if end_s is None else min(_snap(end_s, facts), last_s),
+    )
+
+
+def _first_frame_from(index: FrameIndex, facts: VideoFacts, time_s: Fraction) -> int:
+    pts = min(math.ceil((time_s + facts.origin_s) / facts.time_base_s), index.end_pts)
+    return int(np.searchsorted(index.pts, pts))
 
 
 def _snap(time_s: Fraction, facts: VideoFacts) -> Fraction:

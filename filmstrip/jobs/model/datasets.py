@@ -6,7 +6,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from filmstrip.choices import read_choices
 from filmstrip.limits import check_series_size
+from filmstrip.photos.album import find_shots
 from filmstrip.photos.load import load_photo
 from filmstrip.table import Row, read_table, read_text
 from triage_model.bradley_terry import fit_strengths, sigmoid
@@ -15,6 +17,8 @@ from triage_model.pictures import SOURCE_PIXELS
 from triage_model.training.judgements import Series, preferences_from_ratings
 
 _SYNONYMS = {"mos": "rating", "count": "votes"}
+# One person's choice is strong evidence, but not certain.
+_KEEPER_PREFERENCE = 0.95
 _SPLITS = {"": "train", "train": "train", "val": "val", "validation": "val", "test": "test"}
 
 
@@ -23,7 +27,9 @@ def load_for_model(path: Path) -> Image.Image:
 
 
 def read_judgements(path: Path) -> list[Series]:
-    """Read a CSV of ratings or of votes, a folder with `labels.csv`, or the Photo Triage layout."""
+    """Read ratings or votes as CSV, saved choices, or a folder in the Photo Triage layout."""
+    if path.suffix.lower() == ".json":
+        return _read_choices(path)
     if path.is_dir():
         if pair_lists := sorted(path.glob("*_pairlist.txt")) or sorted(
             path.glob("train_val/*_pairlist.txt")
@@ -36,6 +42,28 @@ def read_judgements(path: Path) -> list[Series]:
     if "winner" in table.columns or "loser" in table.columns:
         return _read_votes(table.rows_with("winner", "loser"))
     return _read_ratings(table.rows_with("file", "rating"))
+
+
+def read_edits(path: Path) -> list[tuple[Path, Path]] | None:
+    """Before and after, from a CSV with those columns or a folder with those subfolders.
+
+    None if `path` is neither.
+    """
+    if path.is_dir():
+        if not (path / "before").is_dir():
+            return None
+        befores, afters = (_photos_by_stem(path / side) for side in ("before", "after"))
+        if not (pairs := [(befores[stem], afters[stem]) for stem in befores if stem in afters]):
+            raise InputError(f"{path}: no photo in before has a namesake in after")
+        return pairs
+    if path.suffix.lower() == ".json" or "before" not in (table := read_table(path, {})).columns:
+        return None
+    return [(row.photo("before"), row.photo("after")) for row in table.rows_with("before", "after")]
+
+
+def _photos_by_stem(folder: Path) -> dict[Path, Path]:
+    paths = (shot.files[0] for shot in find_shots(folder, (), {}))
+    return {path.relative_to(folder).with_suffix(""): path for path in paths}
 
 
 def _read_ratings(rows: list[Row]) -> list[Series]:
@@ -84,6 +112,22 @@ def _read_votes(rows: list[Row]) -> list[Series]:
         series.append(
             _voted_series(paths, sigmoid(strengths[:, None] - strengths[None]), splits[paths[0]])
         )
+    return series
+
+
+def _read_choices(path: Path) -> list[Series]:
+    """Each keeper beats each other photo of its series."""
+    choices, series = read_choices(path), []
+    for choice in choices.series:
+        if choice.keepers and choice.others:
+            paths = [choices.album / name for name in (*choice.keepers, *choice.others)]
+            check_series_size(len(paths))
+            preferences, count = np.full((len(paths),) * 2, np.nan), len(choice.keepers)
+            preferences[:count, count:] = _KEEPER_PREFERENCE
+            preferences[count:, :count] = 1 - _KEEPER_PREFERENCE
+            series.append(_voted_series(paths, preferences, "train"))
+    if not series:
+        raise InputError(f"{path}: has no series with both a keeper and another photo")
     return series
 
 

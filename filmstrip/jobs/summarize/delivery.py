@@ -1,58 +1,118 @@
-"""Gather a stream of picks into a summary, and write its files."""
+"""Turn what a caller asks for into options, gather the picks, and write the files."""
 
-import dataclasses
-import os
 from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any, Protocol
 
-from filmstrip.export.formats import check_summary_format, write_summary
-from filmstrip.files import Outputs, StrPath
-from filmstrip.options import SummaryOptions
-from filmstrip.results import Picked, Summary
+from filmstrip.export.formats import render
+from filmstrip.export.web_page import link_from, quote_path
+from filmstrip.files import Outputs, StrPath, check_readable, output_paths
+from filmstrip.limits import check_lut_size
+from filmstrip.options import (
+    EdlDialect,
+    ExportOptions,
+    Lut,
+    StillFormat,
+    SummaryOptions,
+    for_outputs,
+)
+from filmstrip.results import Picked, Report, Summary
+from triage_model.errors import OptionError
 
 
-def gather(picks: Sequence[Picked], warnings: Sequence[str]) -> Summary:
+class PickSource(Protocol):
+    """A picker here, or a call to a server."""
+
+    def picks(self) -> Generator[Picked, None, None]: ...
+
+    def report(self) -> Report:
+        """Once the picks have ended."""
+
+
+def gather(picks: Sequence[Picked], report: Report) -> Summary:
     samples = tuple(picked.uniform_sample for picked in picks if picked.uniform_sample)
-    return Summary(
-        tuple(picked.pick for picked in picks), picks[0].layout, tuple(warnings), samples
-    )
+    frames = tuple(picked.pick for picked in picks)
+    return Summary(frames, report.video, picks[0].layout, report.warnings, samples)
 
 
-def deliver(
-    stream: Generator[Picked, None, None],
-    warnings: Sequence[str],
+@dataclass(frozen=True)
+class Delivery:
+    """What to pick, and which files to write."""
+
+    video: Path
+    options: SummaryOptions
+    export: ExportOptions
+    paths: list[Path]
+    frames_dir: Path | None
+    is_local: bool
+
+    def carry_out(self, source: PickSource, still_stem: str | None = None) -> Summary:
+        options, written = self.options, dict[Path, None]()
+        is_open_ended = options.window_count is None and not options.poster
+        digit_count = 4 if is_open_ended else max(len(str(options.window_count or 1)), 2)
+
+        def still_path(number: int) -> Path:
+            name = f"{still_stem or self.video.stem}.filmstrip-{number:0{digit_count}}"
+            return Path(self.frames_dir or "", f"{name}.{options.still_format}")
+
+        def write(path: Path, data: bytes) -> None:
+            if path in written:
+                raise OptionError(f"{path}: two different outputs would have this name")
+            outputs.write(path, data)
+            written[path] = None
+
+        with Outputs([self.video]) as outputs, closing(source.picks()) as stream:
+            for path in (*self.paths, *([still_path(1)] if self.frames_dir else [])):
+                outputs.prepare(path)
+            picks = []
+            for number, picked in enumerate(stream, 1):
+                pick = picked.pick
+                if picked.still is not None:
+                    pick = replace(pick, path=still_path(number))
+                    write(still_path(number), picked.still)
+                picks.append(replace(picked, pick=pick, still=None))
+            summary = gather(picks, source.report())
+            for path in self.paths:
+                for name, data in render(summary, path.name, self._export_for(path)):
+                    write(path.with_name(name), data)
+        return replace(summary, files=tuple(written))
+
+    def _export_for(self, path: Path) -> ExportOptions:
+        if self.is_local and path.suffix.lower() == ".html":
+            return replace(self.export, video_uri=link_from(path, self.video))
+        return self.export
+
+
+def plan_delivery(
     video: Path,
-    options: SummaryOptions,
-    output: StrPath | Iterable[StrPath],
-    frames_dir: StrPath | None,
-) -> Summary:
-    """`warnings` is read once the stream has ended."""
-    paths = [Path(output)] if isinstance(output, str | os.PathLike) else [Path(p) for p in output]
-    digit_count = max(len(str(options.frame_count)), 2)
+    n: int | None = None,
+    *,
+    is_local: bool = True,
+    output: StrPath | Iterable[StrPath] = (),
+    frames_dir: StrPath | None = None,
+    frame_format: StillFormat = "jpg",
+    lut: StrPath | None = None,
+    edl_dialect: EdlDialect = "avid",
+    timeline_start: str | None = None,
+    **settings: Any,
+) -> Delivery:
+    """From the arguments of `summarize`. `is_local` is False if only a server can see the video."""
+    paths = list(dict.fromkeys(output_paths(output)))
+    still_format = None if frames_dir is None else frame_format
+    options = SummaryOptions(
+        frame_count=n, still_format=still_format, lut=_read_lut(lut), **settings
+    )
+    uri = video.resolve().as_uri() if is_local else quote_path(video)
+    export = ExportOptions(video.name, uri, edl_dialect, timeline_start)
+    folder = None if frames_dir is None else Path(frames_dir)
+    return Delivery(video, for_outputs(options, paths), export, paths, folder, is_local)
 
-    def still_path(number: int) -> Path:
-        return Path(
-            frames_dir or "",
-            f"{video.stem}.filmstrip-{number:0{digit_count}}.{options.still_format}",
-        )
 
-    with Outputs([video]) as outputs, closing(stream):
-        for path in paths:
-            check_summary_format(path)
-            outputs.prepare(path)
-        if frames_dir is not None:
-            outputs.prepare(still_path(1))
-        picks = []
-        for number, picked in enumerate(stream, 1):
-            pick = picked.pick
-            if picked.still is not None:
-                pick = dataclasses.replace(pick, path=still_path(number))
-                with outputs.open(still_path(number)) as file:
-                    file.write(picked.still)
-            picks.append(dataclasses.replace(picked, pick=pick, still=None))
-        summary = gather(picks, warnings)
-        for path in paths:
-            with outputs.open(path) as file:
-                write_summary(summary, path.suffix, file)
-    return summary
+def _read_lut(path: StrPath | None) -> Lut | None:
+    if path is None:
+        return None
+    check_readable(Path(path))
+    check_lut_size(Path(path).stat().st_size)
+    return Lut(str(path), Path(path).read_bytes())

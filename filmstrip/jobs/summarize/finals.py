@@ -26,6 +26,7 @@ from triage_model.tournament import knockout
 # Log-odds. Frames nearer than this are equally good: 60 people in 100 would prefer the first.
 _CLEAR_LEAD = 0.4
 _RIVALS_MEASURED = 4
+_RUNNER_UP_COUNT = 3
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,14 @@ class Final:
         )
         assert chosen.frame is not None
         return Winner(chosen, chosen.frame, reasons)
+
+    def runners_up(self, chosen: Candidate) -> list[Candidate]:
+        """The other finalists, best first."""
+        others = [finalist for finalist in self._strengths if finalist is not chosen]
+        return sorted(others, key=self._standing, reverse=True)[:_RUNNER_UP_COUNT]
+
+    def faces_of(self, chosen: Candidate) -> list[Face]:
+        return self._faces[chosen]
 
     def _standing(self, finalist: Candidate) -> float:
         return self._strengths[finalist] - self._verdicts.get(finalist, FaceVerdict()).penalty

@@ -2,31 +2,36 @@
 
 import functools
 import threading
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from fractions import Fraction
 from pathlib import Path
 
-from filmstrip.export.picture import encode_picture
-from filmstrip.export.strip_layout import lay_out
+from filmstrip.files import StrPath
 from filmstrip.jobs.summarize.finals import Final, play_knockout
+from filmstrip.jobs.summarize.poster import Poster
+from filmstrip.jobs.summarize.presentation import Presenter
 from filmstrip.jobs.summarize.scout import Candidate, Contest
 from filmstrip.jobs.summarize.search import search
 from filmstrip.options import SummaryOptions
-from filmstrip.results import Pick, Picked, StripLayout, Thumbnail
+from filmstrip.results import Picked, Report
+from filmstrip.video.cuts import find_cuts
 from filmstrip.video.footage import Footage
-from filmstrip.video.timecode import source_timecode
-from filmstrip.video.windows import Window, split_windows
+from filmstrip.video.lut import parse_cube
+from filmstrip.video.windows import Window, split_at, split_every, split_windows
 from triage_model.errors import InputError
 from triage_model.judge import Judge
 
 # An estimated index can be a few frames out, which only short windows notice.
 _MIN_ESTIMATED_WINDOW_FRAMES = 16
+_POSTER_WINDOW_COUNT = 8
+# Of the progress shown, since finding cuts decodes every frame.
+_CUT_SEARCH_SHARE = 0.8
 
 
 class Picker:
-    """One summary of one video. Iterate over `picks()`; `warnings` is complete after that."""
+    """One summary of one video."""
 
     def __init__(
         self,
@@ -34,6 +39,7 @@ class Picker:
         options: SummaryOptions,
         judge: Judge,
         *,
+        bank: StrPath | None = None,
         label: str | None = None,
         on_progress: Callable[[float], None] | None = None,
     ) -> None:
@@ -41,46 +47,67 @@ class Picker:
         self._path, self._options, self._judge = path, options, judge
         self._label = label or str(path)
         self._on_progress = on_progress or (lambda _: None)
+        self._lut = options.lut and parse_cube(options.lut.data, options.lut.name)
+        self._bank = None
+        if options.enhance:
+            from triage_model.enhance.bank import read_bank
+
+            self._bank = read_bank(bank)
         self._stopping = threading.Event()
-        self._window_count = 0
+        self._window_count = self._settled_count = self._picked_count = 0
         self._previous: Candidate | None = None
-        self.warnings: list[str] = []
+        self._poster = Poster()
+        self._report: Report | None = None
+
+    def report(self) -> Report:
+        assert self._report is not None, "the picks come first"
+        return self._report
 
     def picks(self) -> Generator[Picked, None, None]:
         """Each pick as it becomes final, in time order."""
-        start_s, end_s = (_exact_seconds(t) for t in (self._options.start_s, self._options.end_s))
-        remaining = self._options.frame_count
-        picked_count = 0
+        start_s, options = _exact_seconds(self._options.start_s), self._options
         # If the estimated index proves wrong, the windows left start again from an exact one.
-        for exact in (False, True):
+        for exact in (options.shots, True):
             with self._open(exact=exact) as (footage, pool):
-                windows = split_windows(footage.index, footage.facts, remaining, start_s, end_s)
-                shortest = min((len(window.frames) for window in windows), default=0)
+                windows = self._windows(footage, pool, start_s)
+                shortest = min(
+                    (len(window.frames) for window in windows[:-1] or windows), default=0
+                )
                 if not footage.index.is_exact and shortest < _MIN_ESTIMATED_WINDOW_FRAMES:
                     continue
-                if not picked_count:
-                    self._check_windows(footage, windows)
+                self._window_count = self._settled_count + len(windows)
+                self._check_windows(footage)
+                presenter = Presenter(footage, options, self._window_count, self._judge, self._bank)
                 for contests in search(
-                    footage, self._judge, windows, self._options.effort, pool, self._on_progress
+                    footage, self._judge, windows, options.effort, pool, self._show
                 ):
-                    if not footage.index.is_exact and not all(
-                        contest.candidates for contest in contests
-                    ):
+                    if not (footage.index.is_exact or all(c.candidates for c in contests)):
                         break
-                    for picked in self._settle(footage, pool, contests):
-                        picked_count += 1
-                        yield picked
-                    start_s, remaining = contests[-1].window.end_s, remaining - len(contests)
+                    winners = self._settle(footage, pool, contests)
+                    if options.poster:
+                        self._poster.enter(presenter, winners)
+                    else:
+                        tasks = [pool.submit(presenter.present, *winner) for winner in winners]
+                        yield from (task.result() for task in tasks)
+                    start_s = contests[-1].window.end_s
                 else:
-                    self._report_damage(footage, picked_count)
+                    warnings = tuple(self._warnings(footage))
+                    self._report = Report(presenter.video_info(), warnings)
+                    yield from self._poster.picks()
                     return
 
     @contextmanager
     def _open(self, *, exact: bool) -> Iterator[tuple[Footage, ThreadPoolExecutor]]:
         self._stopping.clear()
-        with closing(
-            Footage(self._path, self._label, self._check_stopping, exact=exact)
-        ) as footage:
+        footage = Footage(
+            self._path,
+            self._label,
+            self._check_stopping,
+            exact=exact,
+            decoder_name=self._options.decoder,
+            lut=self._lut,
+        )
+        with closing(footage):
             pool = ThreadPoolExecutor(footage.thread_count, "decode")
             try:
                 yield footage, pool
@@ -92,91 +119,64 @@ class Picker:
         if self._stopping.is_set():
             raise CancelledError
 
-    def _check_windows(self, footage: Footage, windows: Sequence[Window]) -> None:
-        self._window_count = len(windows)
-        if not windows:
-            first_s, end_s = (
-                footage.facts.time_s(int(p)) for p in (footage.index.pts[0], footage.index.end_pts)
-            )
+    def _show(self, share: float) -> None:
+        before = _CUT_SEARCH_SHARE * self._options.shots
+        self._on_progress(before + (1 - before) * share)
+
+    def _windows(
+        self, footage: Footage, pool: ThreadPoolExecutor, start_s: Fraction | None
+    ) -> list[Window]:
+        options, index, facts = self._options, footage.index, footage.facts
+        end_s = _exact_seconds(options.end_s)
+        if every_s := _exact_seconds(options.every_s):
+            return split_every(index, facts, every_s, start_s, end_s)
+        count = _POSTER_WINDOW_COUNT if options.poster else options.window_count or 1
+        windows = split_windows(index, facts, count - self._settled_count, start_s, end_s)
+        if not (options.shots and windows):
+            return windows
+        cuts = find_cuts(
+            footage, windows[0].frames, pool, lambda s: self._on_progress(_CUT_SEARCH_SHARE * s)
+        )
+        return split_at(index, facts, windows[0], cuts)
+
+    def _check_windows(self, footage: Footage) -> None:
+        if not self._window_count:
+            index = footage.index
+            first_s, end_s = (footage.facts.time_s(int(p)) for p in (index.pts[0], index.end_pts))
             raise InputError(
                 f"{self._label}: has no frame between start and end; "
                 f"its frames run from {float(first_s):g} s to {float(end_s):g} s"
             )
-        if len(windows) < self._options.frame_count:
-            self.warnings.append(
-                f"{self._options.frame_count} frames were asked for, but there are only "
-                f"{len(windows)}; each is used once"
-            )
 
     def _settle(
         self, footage: Footage, pool: ThreadPoolExecutor, contests: list[Contest]
-    ) -> Iterator[Picked]:
+    ) -> Iterator[tuple[Final, Candidate]]:
+        self._settled_count += len(contests)
         contests = [contest for contest in contests if contest.candidates]
+        self._picked_count += len(contests)
         champions = play_knockout(self._judge, contests)
-        choices = []
-        for final in pool.map(functools.partial(Final, self._judge, footage), contests, champions):
-            self._previous = final.choose(self._previous)
-            choices.append(pool.submit(self._pick, footage, final, self._previous))
-        return (choice.result() for choice in choices)
+        finals = pool.map(functools.partial(Final, self._judge, footage), contests, champions)
+        for final in finals:
+            # A poster wants the best of each window, however like its neighbour.
+            self._previous = final.choose(None if self._options.poster else self._previous)
+            yield final, self._previous
 
-    def _pick(self, footage: Footage, final: Final, chosen: Candidate) -> Picked:
-        winner, contest = final.explain(chosen), final.contest
-        facts, window, time_s = footage.facts, contest.window, winner.candidate.time_s
-        layout = lay_out(
-            self._window_count, footage.display.size(winner.frame), self._options.width_px
-        )
-        since_first_s = time_s - facts.time_s(int(footage.index.pts[0]))
-        pick = Pick(
-            time_s=float(time_s),
-            timecode=source_timecode(since_first_s, facts.frame_rate, facts.start_timecode),
-            window_start_s=float(window.start_s),
-            window_end_s=float(window.end_s),
-            candidate_count=len(contest.candidates),
-            score=winner.candidate.score,
-            reasons=winner.reasons,
-            thumbnail=footage.display.picture(winner.frame, layout.tile_size),
-        )
-        still_format = self._options.still_format
-        return Picked(
-            pick,
-            layout,
-            encode_picture(footage.display.picture(winner.frame), still_format)
-            if still_format
-            else None,
-            _uniform_sample(footage, window, layout) if self._options.compare else None,
-        )
-
-    def _report_damage(self, footage: Footage, picked_count: int) -> None:
-        if not picked_count:
+    def _warnings(self, footage: Footage) -> Iterator[str]:
+        if not self._picked_count:
             raise InputError(f"{self._label}: no frame of its video can be decoded")
+        if self._window_count < (self._options.window_count or 0):
+            yield (
+                f"{self._options.window_count} frames were asked for, but there are only "
+                f"{self._window_count}; each is used once"
+            )
         if footage.index.is_cut_off:
             end_s = float(footage.facts.time_s(footage.index.end_pts))
-            self.warnings.append(f"the file is cut off; only its first {end_s:.1f} s could be read")
+            yield f"the file is cut off; only its first {end_s:.1f} s could be read"
         if damaged_s := footage.damaged_times_s():
-            self.warnings.append(
-                f"the video is damaged at {float(damaged_s[0]):.1f} s"
-                + (f" and in {len(damaged_s) - 1} later frames" if len(damaged_s) > 1 else "")
-            )
-        if picked_count < self._window_count:
-            self.warnings.append(
-                f"no frame could be decoded in {self._window_count - picked_count} of "
-                f"{self._window_count} windows"
-            )
-
-
-def _uniform_sample(footage: Footage, window: Window, layout: StripLayout) -> Thumbnail | None:
-    """The frame on show at the window's middle."""
-    index, facts = footage.index, footage.facts
-    middle = (
-        index.pts.searchsorted(int((window.middle_s + facts.origin_s) / facts.time_base_s), "right")
-        - 1
-    )
-    for decoded in list(footage.frames([int(index.pts[max(int(middle), window.frames[0])])])):
-        return Thumbnail(
-            float(facts.time_s(decoded.pts)),
-            footage.display.picture(decoded.frame, layout.tile_size),
-        )
-    return None
+            later = f" and in {len(damaged_s) - 1} later frames" if len(damaged_s) > 1 else ""
+            yield f"the video is damaged at {float(damaged_s[0]):.1f} s{later}"
+        if missing_count := self._window_count - self._picked_count:
+            yield f"no frame could be decoded in {missing_count} of {self._window_count} windows"
 
 
 def _exact_seconds(time_s: float | None) -> Fraction | None:

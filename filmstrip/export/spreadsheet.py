@@ -1,0 +1,49 @@
+"""CSV that spreadsheets open rightly, and never run."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+
+from filmstrip.results import Culling, Summary
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+
+
+def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
+    """Text that would be read as a formula gets an apostrophe, and a path gets `./`."""
+    text = io.StringIO()
+    csv.writer(text).writerows([_as_text(cell) for cell in row] for row in rows)
+    # Without the byte order mark, Excel does not take the file for UTF-8.
+    return text.getvalue().encode("utf-8-sig", "replace")
+
+
+def summary_csv(summary: Summary, video_name: str) -> bytes:
+    facts = ("timecode", "time_s", "window_start_s", "window_end_s", "score")
+    rows = [
+        (f"Pick {number}", *(getattr(p, fact) for fact in facts), ", ".join(p.reasons), video_name)
+        for number, p in enumerate(summary.frames, 1)
+    ]
+    return csv_bytes([("name", *facts, "reasons", "source"), *rows])
+
+
+def culling_csv(culling: Culling) -> bytes:
+    header = ("series", "file", "rank", "keeper", "stars", "poor", "score", "win_probability")
+    rows: list[Sequence[object]] = [(*header, "reasons", "twin")]
+    for series in culling.series:
+        rows += [
+            (
+                *(series.name, photo.path, photo.rank, photo.is_keeper, photo.stars, photo.is_poor),
+                *(round(photo.score, 4), round(photo.win_probability, 4), ", ".join(photo.reasons)),
+                photo.twins[-1] if photo.twins else "",
+            )
+            for photo in series.photos
+        ]
+    blanks = [""] * (len(header) - 2)
+    rows += [("", one.path, *blanks, f"unreadable: {one.cause}", "") for one in culling.unreadable]
+    return csv_bytes(rows)
+
+
+def _as_text(cell: object) -> object:
+    if isinstance(cell, int | float) or not str(cell).lstrip(" ").startswith(_FORMULA_STARTS):
+        return cell
+    return f"'{cell}" if isinstance(cell, str) else f"./{cell}"

@@ -1,0 +1,1 @@
+"""The album viewer: a page that works offline from disk."""

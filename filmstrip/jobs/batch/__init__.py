@@ -1,0 +1,1 @@
+"""Summarize whole libraries."""

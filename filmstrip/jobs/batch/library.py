@@ -1,0 +1,31 @@
+"""Find a library's videos, and where the outputs of each belong."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from filmstrip.files import check_folder, walk_files
+
+_VIDEO_EXTENSIONS = {
+    ".264", ".265", ".3g2", ".3gp", ".asf", ".avi", ".divx", ".dv", ".f4v", ".flv", ".gif", ".h264",
+    ".h265", ".hevc", ".insv", ".ivf", ".m2t", ".m2ts", ".m2v", ".m4v", ".mkv", ".mod", ".mov",
+    ".mp4", ".mpeg", ".mpg", ".mts", ".mxf", ".nut", ".ogv", ".qt", ".rm", ".rmvb", ".tod", ".ts",
+    ".vob", ".webm", ".wmv", ".y4m", ".ari", ".braw", ".crm", ".nev", ".r3d",
+}  # fmt: skip
+
+
+def find_videos(
+    folders: Sequence[Path], output: Path, unreadable: dict[Path, str]
+) -> Iterator[tuple[Path, Path]]:
+    """Each video, and its record. Several folders are mirrored from the parent that they share."""
+    for folder in folders:
+        check_folder(folder)
+    roots = {folder: Path(os.path.abspath(folder)) for folder in folders}  # noqa: PTH100 (keeps links)
+    shared = Path(os.path.commonpath(list(roots.values())))
+    seen = set()
+    for folder, root in roots.items():
+        for video in walk_files(folder, (), unreadable):
+            mirrored = output / root.relative_to(shared) / video.relative_to(folder)
+            if video.suffix.lower() in _VIDEO_EXTENSIONS and mirrored not in seen:
+                seen.add(mirrored)
+                yield video, mirrored.with_name(f"{video.name}.filmstrip.json")

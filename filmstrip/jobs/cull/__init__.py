@@ -1,0 +1,1 @@
+"""Group an album into series, and choose the keepers."""

@@ -1,0 +1,142 @@
+"""Surveys kept between runs, in one SQLite file for each album, outside the album."""
+
+import base64
+import contextlib
+import dataclasses
+import hashlib
+import json
+import os
+import shutil
+import sqlite3
+import time
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import platformdirs
+
+import filmstrip
+from filmstrip.jobs.cull.survey import Survey
+from filmstrip.photos.album import Shot
+from filmstrip.photos.capture import Capture
+from filmstrip.photos.examine import Examination
+from triage_model.faces.detect import FaceBox
+from triage_model.faces.measure import Face
+from triage_model.focus import Focus
+from triage_model.judge import Assessment
+from triage_model.model_folder import open_model_folder
+from triage_model.scene import Scene
+from triage_model.signals import Signals
+
+# Raise it whenever a survey of the same file would come out differently.
+_SURVEY_VERSION = 1
+_UNUSED_DAYS_KEPT = 60
+_RECORDS = {
+    kind.__name__: kind
+    for kind in (Survey, Capture, Examination, Assessment, Signals, Face, FaceBox, Focus, Scene)
+}
+_SCHEMA = """
+    PRAGMA journal_mode = WAL;
+    PRAGMA synchronous = NORMAL;
+    CREATE TABLE IF NOT EXISTS parts (key TEXT, name TEXT, data BLOB, PRIMARY KEY (key, name));
+"""
+_SURVEY_PART = "survey"
+
+
+def cache_folder() -> Path:
+    return platformdirs.user_cache_path("filmstrip") / "albums"
+
+
+def album_folder(album: Path) -> Path:
+    return cache_folder() / hashlib.sha256(os.fsencode(album.resolve())).hexdigest()[:16]
+
+
+class SurveyCache:
+    """A key changes with the file, the model or Filmstrip, so a stale entry is never found."""
+
+    def __init__(self, album: Path, model_fingerprint: str, *, persistent: bool) -> None:
+        shipped = open_model_folder().fingerprint
+        self._salt = (filmstrip.__version__, _SURVEY_VERSION, shipped, model_fingerprint)
+        self.warnings: list[str] = []
+        try:
+            self._database = _open_kept(album) if persistent else _connect("")
+        except (OSError, sqlite3.Error) as error:
+            self.warnings.append(f"the cache in {cache_folder()} cannot be used: {error}")
+            self._database = _connect("")
+
+    def close(self) -> None:
+        self._database.close()
+
+    def key(self, shot: Shot) -> str:
+        """The change time catches an edit that puts the modification time back."""
+        stamps: list[object] = []
+        for path in shot.files:
+            stamps.append(os.path.abspath(path))  # noqa: PTH100 (links stay distinct)
+            with contextlib.suppress(OSError):
+                status = path.stat()
+                stamps += [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+        return hashlib.sha256(ascii((self._salt, stamps)).encode()).hexdigest()[:24]
+
+    def survey(self, key: str) -> Survey | None:
+        data = self.part(key, _SURVEY_PART)
+        return json.loads(data, object_hook=_decode) if data else None
+
+    def part(self, key: str, name: str) -> bytes | None:
+        query = "SELECT data FROM parts WHERE key = ? AND name = ?"
+        return next((data for (data,) in self._database.execute(query, (key, name))), None)
+
+    def store(self, key: str, survey: Survey, pictures: dict[str, bytes]) -> None:
+        parts = pictures | {_SURVEY_PART: json.dumps(survey, default=_encode).encode()}
+        with self._database:
+            self._database.executemany(
+                "REPLACE INTO parts VALUES (?, ?, ?)", ((key, *part) for part in parts.items())
+            )
+
+    def keep_only(self, keys: Collection[str]) -> None:
+        with self._database:
+            stored = {key for (key,) in self._database.execute("SELECT key FROM parts")}
+            stale = ((key,) for key in stored.difference(keys))
+            self._database.executemany("DELETE FROM parts WHERE key = ?", stale)
+
+
+def _open_kept(album: Path) -> sqlite3.Connection:
+    # Private, since it holds thumbnails of people's photos.
+    album_folder(album).mkdir(mode=0o700, parents=True, exist_ok=True)
+    path = album_folder(album) / "surveys.sqlite"
+    path.touch()
+    for other in cache_folder().glob(f"*/{path.name}"):
+        with contextlib.suppress(OSError):
+            if time.time() - other.stat().st_mtime > _UNUSED_DAYS_KEPT * 86_400:
+                shutil.rmtree(other.parent)
+    try:
+        return _connect(path)
+    except sqlite3.OperationalError:
+        raise
+    except sqlite3.DatabaseError:  # Damaged, and all in it can be made again.
+        path.unlink()
+        return _connect(path)
+
+
+def _connect(path: Path | str) -> sqlite3.Connection:
+    """With an empty path the database is temporary."""
+    database = sqlite3.connect(path, timeout=60)
+    try:
+        database.executescript(_SCHEMA)
+    except sqlite3.Error:
+        database.close()
+        raise
+    return database
+
+
+def _encode(value: Any) -> dict[str, Any]:
+    if dataclasses.is_dataclass(value):
+        return {"kind": type(value).__name__, **vars(value)}
+    data = base64.b64encode(value.tobytes()).decode()
+    return {"kind": "array", "type": value.dtype.name, "shape": value.shape, "data": data}
+
+
+def _decode(fields: dict[str, Any]) -> Any:
+    if (kind := fields.pop("kind")) != "array":
+        return _RECORDS[kind](**fields)
+    return np.frombuffer(base64.b64decode(fields["data"]), fields["type"]).reshape(fields["shape"])

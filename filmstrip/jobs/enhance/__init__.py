@@ -1,0 +1,1 @@
+"""Improve a photo by analogy, with the model as the judge."""

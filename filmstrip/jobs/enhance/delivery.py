@@ -1,0 +1,50 @@
+"""Check an enhancement's options, and write its files."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from filmstrip.files import Outputs, StrPath, check_extension
+from filmstrip.options import PHOTO_EXTENSIONS, EnhanceOptions, StillFormat, parse_aspect
+from filmstrip.results import Enhancement
+from triage_model.errors import OptionError, OutputError
+
+_COMPARISON_FORMATS: dict[str, StillFormat] = {".jpg": "jpg", ".jpeg": "jpg", ".png": "png"}
+
+
+def deliver(
+    edit: Callable[[EnhanceOptions], Enhancement],
+    photo: Path,
+    output: StrPath | None,
+    *,
+    compare: StrPath | None = None,
+    force: bool = False,
+    aspect: str | float | None = None,
+    **settings: Any,
+) -> Enhancement:
+    result_path, comparison_path = (None if p is None else Path(p) for p in (output, compare))
+    if result_path:
+        check_extension(result_path, PHOTO_EXTENSIONS)
+    if comparison_path:
+        check_extension(comparison_path, _COMPARISON_FORMATS)
+        if result_path and result_path.resolve() == comparison_path.resolve():
+            raise OptionError(f"{compare}: is named for both the result and the comparison")
+    options = EnhanceOptions(
+        aspect=None if aspect is None else parse_aspect(aspect),
+        extension=result_path.suffix.lower() if result_path else None,
+        comparison_format=_COMPARISON_FORMATS.get(Path(compare or "").suffix.lower()),
+        **settings,
+    )
+    with Outputs([photo]) as outputs:
+        for path in filter(None, (result_path, comparison_path)):
+            outputs.prepare(path)
+            if path.exists() and not force:
+                raise OutputError(f"{path}: already exists; --force replaces it")
+        enhancement = edit(options)
+        for target, data in (
+            (result_path, enhancement.data),
+            (comparison_path, enhancement.comparison),
+        ):
+            if target and data:
+                outputs.write(target, data)
+    return enhancement

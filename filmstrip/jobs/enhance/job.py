@@ -1,0 +1,57 @@
+"""The enhance job."""
+
+from pathlib import Path
+
+from filmstrip.files import StrPath
+from filmstrip.jobs.enhance.delivery import deliver
+from filmstrip.jobs.enhance.editing import edit_photo
+from filmstrip.options import DEFAULT_QUALITY
+from filmstrip.results import Enhancement
+from triage_model.enhance.bank import read_bank
+from triage_model.judge import Device, load_judge
+
+
+def enhance(
+    photo: StrPath,
+    output: StrPath | None = None,
+    *,
+    crop: bool = True,
+    color: bool = True,
+    aspect: str | float | None = None,
+    compare: StrPath | None = None,
+    quality: int = DEFAULT_QUALITY,
+    force: bool = False,
+    bank: StrPath | None = None,
+    model: StrPath | None = None,
+    device: Device = "auto",
+) -> Enhancement:
+    """Improve a photo's colour and crop. It stays as it is unless a change is clearly preferred.
+
+    Args:
+        photo: The photo. It is never written to.
+        output: Where to write the result. The extension chooses the format.
+        crop: Whether the photo may be cropped and straightened.
+        color: Whether its colour may change.
+        aspect: A shape that the result must have, such as "16:9".
+        compare: Where to write a before and after picture.
+        quality: For lossy formats, 1 to 100.
+        force: Replace existing files.
+        bank: A file made by `filmstrip model bank`, in place of the shipped bank.
+        model: A model folder to use in place of the shipped model.
+        device: Where the model runs.
+
+    Raises:
+        FilmstripError: With a one-line message that names the cause.
+    """
+    judge, path = load_judge(model, device), Path(photo)
+    return deliver(
+        lambda options: edit_photo(path, options, judge, read_bank(bank)),
+        path,
+        output,
+        compare=compare,
+        force=force,
+        aspect=aspect,
+        crop=crop,
+        color=color,
+        quality=quality,
+    )

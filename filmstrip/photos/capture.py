@@ -1,0 +1,45 @@
+"""Which camera took a photo, and when."""
+
+import contextlib
+import re
+import struct
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from PIL import ExifTags, Image
+
+_TIME = re.compile(r"(\d{4})\D(\d\d)\D(\d\d)\D(\d\d)\D(\d\d)\D(\d\d)")
+
+
+@dataclass(frozen=True)
+class Capture:
+    camera: str = ""
+    """Make, model and serial number, as far as they are recorded."""
+    time_s: float | None = None
+    """By the camera's own clock, from 1970."""
+
+
+def read_capture(photo: Image.Image) -> Capture:
+    """Damaged or absurd tags count as missing."""
+    tag = ExifTags.Base
+    tags: dict[int, object] = {}
+    with contextlib.suppress(OSError, ValueError, SyntaxError, KeyError, TypeError, struct.error):
+        tags |= photo.getexif()
+        tags |= photo.getexif().get_ifd(ExifTags.IFD.Exif)
+
+    def text(number: int) -> str:
+        value = tags.get(number)
+        return value.strip(" \0") if isinstance(value, str) else ""
+
+    camera = " ".join(filter(None, map(text, (tag.Make, tag.Model, tag.BodySerialNumber))))
+    for time_tag, fraction_tag in (
+        (tag.DateTimeOriginal, tag.SubsecTimeOriginal),
+        (tag.DateTimeDigitized, tag.SubsecTimeDigitized),
+        (tag.DateTime, tag.SubsecTime),
+    ):
+        if found := _TIME.match(text(time_tag)):
+            with contextlib.suppress(ValueError):
+                time = datetime.strptime("".join(found.groups()), "%Y%m%d%H%M%S")
+                digits = re.sub("[^0-9]", "", text(fraction_tag))
+                return Capture(camera, time.replace(tzinfo=UTC).timestamp() + float(f"0.{digits}"))
+    return Capture(camera)

@@ -1,0 +1,1 @@
+"""Options and results to protocol messages and back."""

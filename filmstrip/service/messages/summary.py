@@ -1,0 +1,159 @@
+"""The responses of Summarize."""
+
+import io
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
+from fractions import Fraction
+
+from PIL import Image
+
+from filmstrip.export.picture import encode_picture
+from filmstrip.options import StillFormat
+from filmstrip.results import Pick, Picked, Report, RunnerUp, StripLayout, Thumbnail, VideoInfo
+from filmstrip.service.messages.common import file_chunks
+from filmstrip.service.messages.summary_options import to_duration
+from filmstrip.timecode import Timecode
+from filmstrip.v1 import filmstrip_pb2 as pb
+
+
+class PickReader:
+    """The picks and the report in a call's responses."""
+
+    def __init__(
+        self,
+        responses: Generator[pb.SummarizeResponse, None, None],
+        on_progress: Callable[[float], None] | None,
+    ) -> None:
+        self._responses, self._on_progress, self._report = responses, on_progress, pb.Report()
+
+    def picks(self) -> Generator[Picked, None, None]:
+        pick, files = pb.Pick(), dict[int, bytearray]()
+        with closing(self._responses):
+            for response in self._responses:
+                if response.HasField("pick"):
+                    pick, files = response.pick, {}
+                elif response.HasField("file"):
+                    files.setdefault(response.file.role, bytearray()).extend(response.file.data)
+                    # The thumbnail is the last of a pick's files.
+                    if response.file.last and response.file.role == pb.FILE_ROLE_THUMBNAIL:
+                        yield _picked_from_messages(pick, files)
+                elif response.HasField("report"):
+                    self._report = response.report
+                elif self._on_progress:
+                    self._on_progress(response.progress.share_done)
+
+    def report(self) -> Report:
+        return _report_from_message(self._report)
+
+
+def picked_to_messages(
+    picked: Picked, thumbnail_format: StillFormat | None
+) -> Iterator[pb.SummarizeResponse]:
+    pick, layout, sample = picked.pick, picked.layout, picked.uniform_sample
+    yield pb.SummarizeResponse(
+        pick=pb.Pick(
+            time=_position(pick.time_s),
+            timecode=pick.timecode,
+            window_start=_position(pick.window_start_s),
+            window_end=_position(pick.window_end_s),
+            candidate_count=pick.candidate_count,
+            score=pick.score,
+            reasons=pick.reasons,
+            enhancements=pick.enhancements,
+            preview=pick.preview,
+            runners_up=[
+                pb.RunnerUp(
+                    time=_position(r.time_s), timecode=r.timecode, score=r.score, preview=r.preview
+                )
+                for r in pick.runners_up
+            ],
+            uniform_sample_time=_position(sample.time_s) if sample else None,
+            layout=pb.StripLayout(
+                column_count=layout.column_count,
+                tile_width_pixels=layout.tile_size[0],
+                tile_height_pixels=layout.tile_size[1],
+                gap_pixels=layout.gap_px,
+                width_pixels=layout.width_px,
+            ),
+        )
+    )
+    if picked.still is not None:
+        yield from file_to_messages(pb.FILE_ROLE_STILL, picked.still)
+    if thumbnail_format and sample:
+        yield from file_to_messages(
+            pb.FILE_ROLE_UNIFORM_SAMPLE, encode_picture(sample.picture, thumbnail_format)
+        )
+    if thumbnail_format:
+        yield from file_to_messages(
+            pb.FILE_ROLE_THUMBNAIL, encode_picture(pick.thumbnail, thumbnail_format)
+        )
+
+
+def _picked_from_messages(message: pb.Pick, files: dict[int, bytearray]) -> Picked:
+    def picture(role: int) -> Image.Image:
+        return Image.open(io.BytesIO(files[role]), formats=["PNG"]).convert("RGB")
+
+    pick = Pick(
+        time_s=message.time.seconds,
+        timecode=message.timecode,
+        window_start_s=message.window_start.seconds,
+        window_end_s=message.window_end.seconds,
+        candidate_count=message.candidate_count,
+        score=message.score,
+        reasons=tuple(message.reasons),
+        thumbnail=picture(pb.FILE_ROLE_THUMBNAIL),
+        enhancements=tuple(message.enhancements),
+        preview=message.preview or None,
+        runners_up=tuple(
+            RunnerUp(r.time.seconds, r.timecode, r.score, r.preview) for r in message.runners_up
+        ),
+    )
+    layout = message.layout
+    tile_size = (layout.tile_width_pixels, layout.tile_height_pixels)
+    has_sample = message.HasField("uniform_sample_time")
+    return Picked(
+        pick,
+        StripLayout(layout.column_count, tile_size, layout.gap_pixels, layout.width_pixels),
+        bytes(files[pb.FILE_ROLE_STILL]) if pb.FILE_ROLE_STILL in files else None,
+        Thumbnail(message.uniform_sample_time.seconds, picture(pb.FILE_ROLE_UNIFORM_SAMPLE))
+        if has_sample
+        else None,
+    )
+
+
+def report_to_message(report: Report) -> pb.SummarizeResponse:
+    video = report.video
+    info = pb.VideoInfo(
+        width_pixels=video.size_px[0],
+        height_pixels=video.size_px[1],
+        frame_rate=str(video.frame_rate),
+        timecode_rate=str(video.timecode.rate),
+        start_timecode=video.timecode.label(video.timecode.start_frame),
+        origin=_position(video.origin_s),
+        end=_position(video.end_s),
+        has_audio=video.has_audio,
+    )
+    return pb.SummarizeResponse(report=pb.Report(warnings=report.warnings, video=info))
+
+
+def _report_from_message(message: pb.Report) -> Report:
+    video = message.video
+    info = VideoInfo(
+        size_px=(video.width_pixels, video.height_pixels),
+        frame_rate=Fraction(video.frame_rate),
+        timecode=Timecode.starting_at(video.start_timecode, Fraction(video.timecode_rate)),
+        origin_s=video.origin.seconds,
+        end_s=video.end.seconds,
+        has_audio=video.has_audio,
+    )
+    return Report(info, tuple(message.warnings))
+
+
+def file_to_messages(
+    role: pb.FileRole, data: bytes, name: str = ""
+) -> Iterator[pb.SummarizeResponse]:
+    return (pb.SummarizeResponse(file=chunk) for chunk in file_chunks(role, data, name))
+
+
+def _position(time_s: float) -> pb.Position:
+    return pb.Position(start_offset=to_duration(time_s), seconds=time_s)

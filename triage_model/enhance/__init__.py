@@ -1,0 +1,1 @@
+"""Enhancement by analogy: do to a photo what improved the photos most like it."""

@@ -1,0 +1,153 @@
+"""Try the grades of a photo's neighbours, and let the model choose."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from PIL import Image
+
+from triage_model.colour import to_lab
+from triage_model.enhance.bank import Bank
+from triage_model.enhance.descriptors import colour_descriptor
+from triage_model.enhance.grade import Grade
+from triage_model.enhance.jury import clear_winner
+from triage_model.faces.detect import FaceBox
+from triage_model.judge import Judge
+from triage_model.pictures import SOURCE_PIXELS, Floats, Pixels, resize_for_model, shrink
+
+# Averaging cancels what is peculiar to one neighbour. A small bank has few that are near.
+_NEIGHBOUR_SHARES = (0.002, 0.006)
+_MIN_NEIGHBOUR_COUNTS = (1, 3)
+_STRENGTHS = (0.6, 1, 1.25)
+_CLEAR_LEAD = 0.4
+# Log-odds against a grade for each unit of CIE76 that it lies from what the neighbours agree on.
+_DISSENT_COST = 0.1
+
+_MIN_VISIBLE_CHANGE = 4
+_GREY_CHROMA = 1.5
+_MAX_SLOPE = 4
+_MAX_NEWLY_LOST_SHARE = 0.01
+_GARISH_CHROMA = 75
+_MAX_TINT_GAIN = 4
+_SKIN_HUE_DEGREES = (30, 65)
+_SKIN_CHROMA = (10, 36)
+
+
+def choose_grade(
+    photo: Image.Image, faces: Sequence[FaceBox], judge: Judge, bank: Bank
+) -> Grade | None:
+    """None unless some safe grade is clearly preferred to the photo as it is."""
+    pixels = resize_for_model(shrink(photo, SOURCE_PIXELS))
+    original = judge.assess(pixels).result()
+    counts = np.maximum(np.multiply(_NEIGHBOUR_SHARES, len(bank.grades)), _MIN_NEIGHBOUR_COUNTS)
+    histogram = colour_descriptor(pixels)
+    near = bank.nearest_grades(histogram, original.embedding, judge.fingerprint, int(counts[-1]))
+    if not len(near):
+        return None
+    guard = _Guard(pixels[::2, ::2], _skin_colours(photo, faces))
+    agreed = guard.look(guard.fitted(Grade.from_parameters(near.mean(axis=0))))
+    if _distance(agreed, guard.lab) < _MIN_VISIBLE_CHANGE:
+        return None
+    grades = [
+        guard.fitted(Grade.from_parameters(near[: int(count)].mean(axis=0), strength))
+        for count in counts
+        for strength in _STRENGTHS
+    ]
+    safe = [(grade, lab) for grade in grades if guard.allows(grade, lab := guard.look(grade))]
+    winner = clear_winner(
+        judge,
+        original,
+        [grade.apply_to_pixels(pixels) for grade, _ in safe],
+        [_DISSENT_COST * _distance(lab, agreed) for _, lab in safe],
+        _CLEAR_LEAD,
+    )
+    return None if winner is None else safe[winner][0]
+
+
+def describe_grade(photo: Image.Image, grade: Grade) -> Iterator[str]:
+    """What the grade does to this photo, in measured words."""
+    pixels = resize_for_model(shrink(photo, SOURCE_PIXELS))
+    before, after = (to_lab(p).reshape(-1, 3) for p in (pixels, grade.apply_to_pixels(pixels)))
+    lightness, _, yellowness = (after - before).mean(axis=0)
+    changes = (
+        (lightness / 2, "brighter", "darker"),
+        (after[:, 0].std() - before[:, 0].std(), "more contrast", "less contrast"),
+        ((_chroma(after).mean() - _chroma(before).mean()) / 1.5, "more colour", "less colour"),
+        (yellowness / 2, "warmer", "cooler"),
+    )
+    largest = max(abs(amount) for amount, _, _ in changes)
+    for amount, more, less in changes:
+        if abs(amount) >= min(largest, 1):
+            yield more if amount > 0 else less
+
+
+class _Guard:
+    """Rules for what the model is blind to."""
+
+    def __init__(self, pixels: Pixels, skins: Pixels) -> None:
+        self._pixels, self._skins = np.ascontiguousarray(pixels), skins
+        self.lab = to_lab(pixels)
+
+    def fitted(self, grade: Grade) -> Grade:
+        is_grey = np.quantile(_chroma(self.lab), 0.99) < _GREY_CHROMA
+        return grade.without_tint() if is_grey else grade
+
+    def look(self, grade: Grade) -> Floats:
+        return to_lab(grade.apply_to_pixels(self._pixels))
+
+    def allows(self, grade: Grade, lab: Floats) -> bool:
+        return not (
+            self._bands(grade)
+            or self._clips(lab)
+            or self._is_garish(lab)
+            or self._spoils_skin(grade)
+        )
+
+    def _bands(self, grade: Grade) -> bool:
+        low, high = np.quantile(self._pixels, (0.01, 0.99)).astype(int)
+        return bool((255 * np.diff(grade.curves)[:, low:high] > _MAX_SLOPE).any())
+
+    def _clips(self, lab: Floats) -> bool:
+        before, after = self.lab[..., 0], lab[..., 0]
+        lost = ((after > 98) & (before < 94)) | ((after < 1) & (before > 5))
+        # Highlights that were burnt out look dirty once they are grey.
+        greyed = (before > 99) & (after < 90)
+        return bool((lost | greyed).mean() > _MAX_NEWLY_LOST_SHARE)
+
+    def _is_garish(self, lab: Floats) -> bool:
+        before, after = (np.quantile(_chroma(one), (0.1, 0.98)) for one in (self.lab, lab))
+        is_tinted = after[0] > max(1.8 * before[0], before[0] + _MAX_TINT_GAIN)
+        return bool(is_tinted or after[1] > max(_GARISH_CHROMA, 1.08 * before[1]))
+
+    def _spoils_skin(self, grade: Grade) -> bool:
+        if not self._skins.size:
+            return False
+        before, after = (
+            _skin_oddness(s) for s in (self._skins, grade.apply_to_pixels(self._skins))
+        )
+        return bool((after > before + 1).any())
+
+
+def _skin_colours(photo: Image.Image, faces: Sequence[FaceBox]) -> Pixels:
+    """The middle of each face, as one row of pixels."""
+    colours = []
+    for face in faces:
+        (x, y), reach = face.centre, face.side_px / 4
+        middle = np.asarray(photo.crop((x - reach, y - reach, x + reach, y + reach)))
+        colours.append(np.median(middle, (0, 1)))
+    return np.array(colours, np.uint8).reshape(1, -1, 3)
+
+
+def _skin_oddness(colours: Pixels) -> np.ndarray:
+    """The distance in Lab from the colours that skin of any shade has."""
+    lab = to_lab(colours)
+    chroma, hue = _chroma(lab), np.degrees(np.arctan2(lab[..., 2], lab[..., 1]))
+    off_hue = chroma * np.radians(hue - np.clip(hue, *_SKIN_HUE_DEGREES))
+    return np.asarray(np.hypot(off_hue, chroma - np.clip(chroma, *_SKIN_CHROMA)))
+
+
+def _chroma(lab: Floats) -> Floats:
+    return np.hypot(lab[..., 1], lab[..., 2])
+
+
+def _distance(first: Floats, second: Floats) -> float:
+    return float(np.linalg.norm(first - second, axis=-1).mean())

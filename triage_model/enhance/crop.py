@@ -1,0 +1,66 @@
+"""A window on a picture, in shares of its size, so that it fits any copy."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+
+Size = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Crop:
+    centre_x: float = 0.5
+    centre_y: float = 0.5
+    width: float = 1
+    height: float = 1
+    """Over 1, the window reaches past the picture, and black fills the rest."""
+    rotation_degrees: float = 0
+    """Of the window, clockwise. The picture in it seems to turn the other way."""
+
+    def size_px(self, size: Size) -> Size:
+        return max(round(self.width * size[0]), 1), max(round(self.height * size[1]), 1)
+
+    def corner_px(self, size: Size) -> tuple[int, int]:
+        """The top left corner, before any rotation."""
+        width_px, height_px = self.size_px(size)
+
+        def start(centre: float, length_px: int, whole_px: int) -> int:
+            low, high = sorted((0, whole_px - length_px))
+            return min(max(round(centre * whole_px - length_px / 2), low), high)
+
+        return start(self.centre_x, width_px, size[0]), start(self.centre_y, height_px, size[1])
+
+    def contains(self, points: np.ndarray, size: Size) -> np.ndarray:
+        """For points shaped (..., 2), in shares of the picture."""
+        local = ((points - (self.centre_x, self.centre_y)) * size) @ self._axes()
+        reach = np.multiply((self.width, self.height), size) / 2 + 1e-6
+        return np.asarray((np.abs(local) <= reach).all(axis=-1))
+
+    def inside(self, size: Size) -> "Crop":
+        """Shrunk and moved just enough to lie within the picture."""
+        span = np.abs(self._axes()) @ np.multiply((self.width, self.height), size) / size
+        # Resampling reads a little past the window.
+        span *= 1.004 if self.rotation_degrees else 1
+        scale = min(1 / span.max(), 1)
+        half = scale * span / 2
+        x, y = np.clip((self.centre_x, self.centre_y), half, 1 - half).tolist()
+        return Crop(x, y, self.width * scale, self.height * scale, self.rotation_degrees)
+
+    def apply(self, picture: Image.Image) -> Image.Image:
+        """Without rotation, no pixel is resampled."""
+        size_px = self.size_px(picture.size)
+        if not self.rotation_degrees:
+            left, top = self.corner_px(picture.size)
+            return picture.crop((left, top, left + size_px[0], top + size_px[1]))
+        centre = np.multiply((self.centre_x, self.centre_y), picture.size)
+        matrix = np.column_stack([self._axes(), centre - self._axes() @ size_px / 2])
+        return picture.transform(
+            size_px, Image.Transform.AFFINE, matrix.ravel().tolist(), Image.Resampling.BICUBIC
+        )
+
+    def _axes(self) -> np.ndarray:
+        """The window's right and down, as columns."""
+        angle = math.radians(self.rotation_degrees)
+        return np.array([[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]])

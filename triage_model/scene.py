@@ -1,0 +1,146 @@
+"""Whether two photos show the same scene and the same people."""
+
+import functools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from triage_model.colour import LUMA_WEIGHTS, to_lab
+from triage_model.faces.measure import Face
+from triage_model.judge import Assessment, Judge
+from triage_model.pictures import Floats, Pixels, resize_for_model
+
+MATCHER_PATH = Path(__file__).with_name("scene_matcher.npz")
+"""Made by scripts/fit_scene_matcher.py, for the shipped model."""
+
+_LAYOUT_SIDE_PX = 16
+_COLOUR_SIDE_PX = 48
+_COLOUR_BINS = (5, 9, 9)
+_COLOUR_RANGES = ((0, 100), (-45, 45), (-45, 45))
+
+_DUPLICATE_LEVELS = 6
+_SOUND_DAMAGE = 0.3
+_MAX_PEOPLE = 4
+# Of the largest face, and of the picture's shorter side.
+_MIN_FACE_SHARES = (0.6, 0.08)
+_PORTRAIT_MARGIN = 2.2
+_SAME_PERSON_COSINE = 0.5
+
+
+@dataclass(frozen=True)
+class Scene:
+    content: Floats
+    colours: Floats
+    """Square roots of a Lab histogram, so that a dot product measures overlap."""
+    layout: Pixels
+    """The whole picture, tiny."""
+    damage: float
+    people: Floats
+    """The content of the head and shoulders of each main person, one a row."""
+
+    @property
+    def shows_people(self) -> bool:
+        """Clearly enough to tell them from others."""
+        return len(self.people) > 0 and self.damage <= _SOUND_DAMAGE
+
+
+@functools.cache
+def load_matcher() -> dict[str, np.ndarray]:
+    with np.load(MATCHER_PATH) as stored:
+        return dict(stored)
+
+
+def content_of(embedding: Floats) -> Floats:
+    """What a picture shows, with what framing and faults add to the embedding projected away."""
+    matcher = load_matcher()
+    return _unit((np.tanh(embedding) - matcher["mean"]) @ matcher["projection"])
+
+
+def describe_scene(model_pixels: Pixels, assessment: Assessment, people: Floats) -> Scene:
+    """`assessment` is the shipped model's, whichever model ranks."""
+    small = Image.fromarray(model_pixels).resize((_COLOUR_SIDE_PX,) * 2, Image.Resampling.BOX)
+    lab = np.clip(to_lab(np.asarray(small)).reshape(-1, 3), *np.transpose(_COLOUR_RANGES))
+    counts, _ = np.histogramdd(lab, _COLOUR_BINS, _COLOUR_RANGES)
+    return Scene(
+        content=content_of(assessment.embedding),
+        colours=_unit(np.sqrt(counts.ravel())),
+        layout=np.asarray(small.reduce(_COLOUR_SIDE_PX // _LAYOUT_SIDE_PX)),
+        damage=assessment.damage,
+        people=people,
+    )
+
+
+def describe_people(photo: Image.Image, faces: Sequence[Face], judge: Judge) -> Floats:
+    """Passers-by are left out."""
+    boxes = sorted((face.box for face in faces), key=lambda box: -box.side_px)[:_MAX_PEOPLE]
+    portraits = []
+    for box in boxes:
+        if box.side_px >= max(np.multiply(_MIN_FACE_SHARES, (boxes[0].side_px, min(photo.size)))):
+            (x, y), reach = box.centre, _PORTRAIT_MARGIN * box.side_px / 2
+            crop = photo.crop((x - reach, y - 0.8 * reach, x + reach, y + 1.2 * reach))
+            portraits.append(judge.assess(resize_for_model(crop)))
+    rows = [content_of(portrait.result().embedding) for portrait in portraits]
+    return np.array(rows, np.float32)
+
+
+class SceneTable:
+    """Scenes stacked, so that one can be compared with many at once."""
+
+    def __init__(self, scenes: Sequence[Scene]) -> None:
+        self._views = [
+            np.stack(rows)
+            for rows in (
+                [scene.content for scene in scenes],
+                [_shape(scene.layout) for scene in scenes],
+                [scene.colours for scene in scenes],
+            )
+        ]
+        self._damages = np.array([scene.damage for scene in scenes])
+
+    def evidence(self, row: int, others: slice) -> np.ndarray:
+        """Likeness of content, layout and colour, and two terms for a spoiled picture.
+
+        Blur hides content, so through those terms colour counts for more.
+        """
+        content, layout, colour = (view[others] @ view[row] for view in self._views)
+        damage = np.maximum(self._damages[others], self._damages[row])
+        return np.stack([content, layout, colour, damage * content, damage * colour], axis=1)
+
+    def log_odds(self, row: int, others: slice) -> np.ndarray:
+        """That each of the others shows the same scene."""
+        return np.asarray(
+            self.evidence(row, others) @ load_matcher()["weights"] + load_matcher()["bias"]
+        )
+
+
+def are_duplicates(first: Scene, second: Scene) -> bool:
+    """Whether nothing moved and the light is the same."""
+    return bool(np.abs(first.layout.astype(np.int16) - second.layout).max() <= _DUPLICATE_LEVELS)
+
+
+def layout_hash(scene: Scene) -> bytes:
+    """Usually equal for duplicates."""
+    blocks = (scene.layout @ LUMA_WEIGHTS).reshape(4, 4, 4, 4).mean(axis=(1, 3))
+    return np.packbits([blocks > np.roll(blocks, 1, axis) for axis in (0, 1)]).tobytes()
+
+
+def people_differ(first: Scene, second: Scene) -> bool:
+    """Only sound photos with faces can tell: blur or a turned head hides a face."""
+    if not (first.shows_people and second.shows_people):
+        return False
+    fewer, more = sorted((first.people, second.people), key=len)
+    has_stranger = (fewer @ more.T).max(axis=1).min() < _SAME_PERSON_COSINE
+    return bool(has_stranger or len(more) >= 2 * len(fewer))
+
+
+def _shape(layout: Pixels) -> Floats:
+    luma = (layout @ LUMA_WEIGHTS).ravel()
+    return _unit(luma - luma.mean())
+
+
+def _unit(vector: np.ndarray) -> Floats:
+    return np.asarray(vector / (math.sqrt(vector @ vector) + 1e-6), dtype=np.float32)
