@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -6,11 +7,17 @@ import pytest
 from hypothesis import settings
 
 from tests import media
+from triage_model.model_folder import open_model_folder
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
 FILMSTRIP = [sys.executable, "-m", "filmstrip"]
+
+
+@pytest.fixture(autouse=True)
+def private_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
 
 
 @pytest.fixture(scope="session")
@@ -45,6 +52,39 @@ def series(tmp_path):
     for name, photo in photos.items():
         photo.save(tmp_path / "series" / f"{name}.jpg", quality=92)
     return [tmp_path / "series" / f"{name}.jpg" for name in photos]
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    program = shutil.which("chromium") or shutil.which("google-chrome")
+    if program is None:
+        pytest.skip("needs the chromium program")
+    with sync_playwright() as playwright:
+        # Playwright's own flags already switch off updates, syncing and background requests.
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
+
+
+@pytest.fixture
+def page(browser):
+    """A tab that fails its test if a script throws."""
+    errors = []
+    with browser.new_context(viewport={"width": 1400, "height": 850}) as context:
+        tab = context.new_page()
+        tab.on("pageerror", lambda error: errors.append(error))
+        yield tab
+    assert not errors
+
+
+@pytest.fixture
+def renamed_model(tmp_path):
+    """The shipped weights, passing for another model."""
+    shipped = open_model_folder()
+    folder = shutil.copytree(shipped.path, tmp_path / "model")
+    manifest = folder / "model.json"
+    manifest.write_text(manifest.read_text().replace(shipped.fingerprint, "another"))
+    return folder
 
 
 @pytest.fixture

@@ -103,10 +103,12 @@ def write_video(
     with av.open(str(path), "w", container_options=muxer or {}) as container:
         defaults = {"preset": "veryfast", "sc_threshold": "0"} if codec == "libx264" else {}
         stream = container.add_stream(codec, rate, defaults | (options or {}))
-        stream.codec_context.time_base = time_base
+        encoder = stream.codec_context
+        encoder.time_base = time_base
         for number, picture in enumerate(pictures):
             if number == 0:
-                (stream.width, stream.height), stream.pix_fmt = picture.size, pixel_format
+                encoder.width, encoder.height = picture.width, picture.height
+                encoder.pix_fmt = pixel_format
                 if configure:
                     configure(stream)
             frame = (
@@ -121,3 +123,9 @@ def write_video(
 
 def difference_levels(first, second):
     return np.abs(np.asarray(first, float) - np.asarray(second, float)).mean()
+
+
+def as_frame(picture, matrix):
+    """YUV by the given matrix, with no tag that says so."""
+    planes = av.VideoFrame.from_image(picture).reformat(format="yuv420p", dst_colorspace=matrix)
+    return av.VideoFrame.from_ndarray(planes.to_ndarray(), "yuv420p")

@@ -2,6 +2,7 @@ import itertools
 import json
 
 import pytest
+from PIL import Image
 
 import filmstrip
 from tests import media
@@ -37,6 +38,16 @@ def test_a_small_sharp_photo_beats_a_large_soft_one(tmp_path):
     large.reduce(4).save(tmp_path / "small.jpg", quality=95)
     media.blurred(large, 8).save(tmp_path / "large.jpg", quality=95)
     assert filmstrip.rank_series(tmp_path.glob("*.jpg")).photos[0].path.name == "small.jpg"
+
+
+def test_of_two_large_photos_the_one_with_its_subject_sharp_wins(tmp_path):
+    sharp = media.scene(5, (1000, 750)).resize((4000, 3000), Image.Resampling.BICUBIC)
+    subject = media.scene(6, (1400, 1100))
+    for name, picture in (("b_sharp", subject), ("a_soft", media.blurred(subject, 2))):
+        sharp.paste(picture, (1300, 950))
+        sharp.save(tmp_path / f"{name}.jpg", quality=92)
+    winner, loser = filmstrip.rank_series(tmp_path.glob("*.jpg")).photos
+    assert (winner.path.stem, "softer" in loser.reasons[0]) == ("b_sharp", True)
 
 
 def test_an_unreadable_photo_is_named(run, series):

@@ -16,8 +16,10 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from PIL import Image
 
 import filmstrip
+from filmstrip.options import SUMMARY_EXTENSIONS
 from filmstrip.v1 import filmstrip_pb2 as pb
 from tests import media
+from tests.albums import contents
 from tests.serving import by_path, picks_of, running_server, upload, wait_for
 
 ROOT = Path(__file__).parents[1]
@@ -77,6 +79,53 @@ def test_photos_get_the_same_results(client, series):
     assert client.score_photos(series, tags="Red, sky") == filmstrip.score_photos(
         series, tags="Red, sky"
     )
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"every_s": 2, "enhance": True}, {"shots": True, "lut": "dim.cube"}, {"poster": True}],
+)
+def test_every_option_and_export_is_that_of_a_local_run(
+    client, clip, options, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    Path("dim.cube").write_text("LUT_1D_SIZE 2\n0 0 0\n0.7 0.7 0.7\n")
+    outputs = [tmp_path / "out" / f"v{extension}" for extension in SUMMARY_EXTENSIONS]
+    results = []
+    for summarize in (filmstrip.summarize, client.summarize):
+        summary = summarize(clip, output=outputs, effort="fast", **options)
+        results.append((summary, contents(tmp_path / "out")))
+        shutil.rmtree(tmp_path / "out")
+    assert results[0] == results[1]
+
+
+def test_a_stock_client_can_ask_for_exports(server, clip):
+    request = by_path(clip.name, frame_count=1, export_names=["m.edl", "s.vtt"], video_uri="x")
+    chunks = [r.file for r in server.stub.Summarize(request) if r.file.role == pb.FILE_ROLE_EXPORT]
+    files = {chunk.name: chunk.data for chunk in chunks}
+    assert list(files) == ["m.edl", "s-sheet0.jpg", "s.vtt"]
+    assert (files["m.edl"][:15], files["s.vtt"][:6]) == (b"TITLE: clip.mp4", b"WEBVTT")
+
+
+def test_every_sample_video_gets_the_local_result(client, shared_data, subtests):
+    def outcome(summarize, video):
+        try:
+            return summarize(video, 1, effort="fast", end_s=1.3)
+        except filmstrip.InputError as error:
+            return str(error)
+
+    for video in sorted((shared_data / "video-formats").iterdir()):
+        with subtests.test(video.name):
+            assert outcome(client.summarize, video) == outcome(filmstrip.summarize, video)
+
+
+def test_enhance_gives_the_same_result_however_large(client, tmp_path):
+    dark = media.scene(3, (1800, 1200)).point(lambda level: level * 0.45)
+    dark.save(tmp_path / "dark.tif")
+    options = {"aspect": "4:3", "compare": tmp_path / "both.jpg", "force": True}
+    remote = client.enhance(tmp_path / "dark.tif", **options)
+    assert remote == filmstrip.enhance(tmp_path / "dark.tif", **options)
+    assert (len(remote.data) > 4 << 20, "brighter" in remote.changes) == (True, True)
 
 
 def test_errors_and_warnings_are_those_of_a_local_run(client, tmp_path):

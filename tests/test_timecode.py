@@ -1,9 +1,12 @@
 from fractions import Fraction
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from opentimelineio import opentime
 
 import filmstrip
-from filmstrip.video.timecode import source_timecode
+from filmstrip.timecode import Timecode
 from tests import media
 
 NTSC = Fraction(30000, 1001)
@@ -24,7 +27,29 @@ NTSC = Fraction(30000, 1001)
     ],
 )
 def test_labels(rate, start, frame, label):
-    assert source_timecode(frame / rate, rate, start) == label
+    timecode = Timecode.starting_at(start, rate)
+    assert timecode.label(timecode.start_frame + frame) == label
+
+
+@given(
+    st.sampled_from([(NTSC, True), (2 * NTSC, True), (NTSC, False), (24, False), (50, False)]),
+    st.integers(0, 2_000_000),
+)
+def test_labels_agree_with_opentimelineio(counting, frame):
+    rate, is_drop_frame = counting
+    timecode = Timecode(Fraction(rate), is_drop_frame)
+    time = opentime.RationalTime(frame, float(rate))
+    assert timecode.label(frame) == opentime.to_timecode(time, float(rate), is_drop_frame)
+    assert timecode.frame_of(timecode.label(frame)) == frame
+
+
+def test_at_a_variable_rate_timecode_follows_the_clock(tmp_path):
+    times_s = [n / 25 for n in range(50)] + [4, 4.04, 7.01]
+    video = media.write_video(
+        tmp_path / "v.mkv", media.numbered_frames(53), rate=25, times_s=times_s
+    )
+    summary = filmstrip.summarize(video, 3, start_s=3)
+    assert [p.timecode for p in summary.frames] == ["00:00:04:00", "00:00:04:01", "00:00:07:00"]
 
 
 def test_picks_count_from_the_files_start_timecode(tmp_path):

@@ -20,7 +20,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
         "--format",
         metavar="EXTENSION",
         action="append",
-        help="what to write for each video, such as jpg, otio or vtt; may be repeated (default: jpg)",
+        help="what to write for each video, such as otio or vtt; may be repeated (default: jpg)",
     )
     add("--frames", action="store_true", help="also write each pick as a full-size still")
     add(

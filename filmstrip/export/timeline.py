@@ -147,7 +147,7 @@ def fcp7_xml(timeline: Timeline) -> bytes:
     video = _add(SubElement(sequence, "media"), "video", {"format": picture})
     extent = {"enabled": "TRUE", "start": 0, "end": length, "in": 0, "out": length}
     clip = _add(SubElement(video, "track"), "clipitem", common | extent)
-    media = {"video": picture} | ({"audio": {}} if timeline.has_audio else {})
+    media = {"video": picture, "audio": {}} if timeline.has_audio else {"video": picture}
     file = {"pathurl": timeline.uri, "timecode": start_of(timeline.source), "media": media}
     clip.set("id", "clipitem-1")
     _add(clip, "file", common | file).set("id", "file-1")

@@ -82,7 +82,8 @@ def load_master(path: Path, label: str | None = None) -> Master:
         deep = read_deep(path, photo) if format_name else None
         ImageOps.exif_transpose(photo, in_place=True)
         exif, info = photo.getexif(), photo.info
-        # Read now, while the file is open: a TIFF keeps these directories apart.
+        # Read now, while the file is open: a TIFF's tags are read only when asked for.
+        exif.update(exif.items())
         for directory in (ExifTags.IFD.Exif, ExifTags.IFD.GPSInfo):
             if directory in exif:
                 exif[directory] = exif.get_ifd(directory)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
+from typing import Any
 
 import av
 from av.container import InputContainer
@@ -19,6 +20,8 @@ from triage_model.errors import InputError, LimitError
 # or a reference inside a container has no way to reach another file or a URL.
 _OPEN_OPTIONS = {"protocol_whitelist": "none", "max_pixels": str(MAX_FRAME_PIXELS)}
 _READ_BUFFER_BYTES = 1 << 16
+# PyAV 18 refuses tags that are not UTF-8 unless told otherwise. PyAV 19 takes them, and no option.
+_ODD_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
 _PLAYLIST_SIGNATURES = (b"#EXTM3U", b"ffconcat", b"<MPD", b"v=0")
 _TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}
 _CAMERA_RAW_NAMES = {
@@ -122,12 +125,8 @@ class OpenVideo:
 
     def _open_container(self) -> InputContainer:
         try:
-            return av.open(
-                self._file,
-                "r",
-                options=_OPEN_OPTIONS,
-                buffer_size=_READ_BUFFER_BYTES,
-                metadata_errors="replace",
+            container: InputContainer = av.open(
+                self._file, "r", options=_OPEN_OPTIONS, buffer_size=_READ_BUFFER_BYTES, **_ODD_TAGS
             )
         except (av.FFmpegError, OSError) as error:
             self._file.seek(0)
@@ -139,6 +138,7 @@ class OpenVideo:
             else:
                 cause = "is not a video, or is too damaged to open"
             raise InputError(f"{self.label}: {cause}") from error
+        return container
 
     def _footage_stream(self) -> VideoStream:
         """The longest moving picture: never cover art or a thumbnail track."""
@@ -157,9 +157,10 @@ class OpenVideo:
         if stream.codec_context is None:
             raise InputError(f"{self.label}: its video is in a codec that FFmpeg cannot decode")
         _refuse_camera_raw(stream.codec_context.name, self.label)
-        if stream.width * stream.height > MAX_FRAME_PIXELS:
+        codec = stream.codec_context
+        if codec.width * codec.height > MAX_FRAME_PIXELS:
             raise LimitError(
-                f"{self.label}: frames of {stream.width}x{stream.height} are over the limit of "
+                f"{self.label}: frames of {codec.width}x{codec.height} are over the limit of "
                 f"{MAX_FRAME_PIXELS:,} pixels"
             )
         return stream
@@ -172,7 +173,7 @@ def _footage_rank(stream: VideoStream) -> tuple[bool, bool, bool, int]:
         decodable,
         stream.frames != 1,
         is_default,
-        stream.width * stream.height if decodable else 0,
+        stream.codec_context.width * stream.codec_context.height if decodable else 0,
     )
 
 
@@ -181,6 +182,6 @@ def _refuse_camera_raw(extension_or_codec: str, label: str) -> None:
         raise InputError(f"{label}: is {name}, which needs its maker's software; export it first")
 
 
-def _fraction(rational: Fraction | None) -> Fraction:
+def _fraction(rational: Any) -> Fraction:
     """PyAV 19 has a rational type of its own. Unknown values become 0."""
     return Fraction(rational.numerator, rational.denominator) if rational else Fraction(0)

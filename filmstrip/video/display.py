@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import av
 import numpy as np
+from av.filter import Graph
 from av.video.reformatter import Interpolation, VideoReformatter
 from PIL import Image, ImageFilter
 
@@ -114,7 +115,7 @@ def read_turn(frame: av.VideoFrame) -> Image.Transpose | None:
 
 def _deinterlace(frame: av.VideoFrame) -> av.VideoFrame:
     """Rebuild the picture from its first field."""
-    graph = av.filter.Graph()
+    graph = Graph()
     source = graph.add_buffer(
         width=frame.width, height=frame.height, format=frame.format, time_base=Fraction(1, 1000)
     )

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import cast
 
 import av
 import numpy as np
@@ -121,7 +120,7 @@ def has_timestamp_breaks(video: OpenVideo) -> bool:
 
 
 def _has_flag(video: OpenVideo, flag: Flags) -> bool:
-    return bool(video.container.format.flags & cast(int, flag.value))
+    return bool(video.container.format.flags & flag.value)
 
 
 def _packet_rows(

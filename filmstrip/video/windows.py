@@ -59,7 +59,7 @@ def split_every(
     start_s: Fraction | None,
     end_s: Fraction | None,
 ) -> list[Window]:
-    """Windows of one length, counted from `start_s` or 0. One with no frame joins the one before."""
+    """Windows of one length, from `start_s` or 0. One with no frame joins the one before."""
     origin_s = start_s or Fraction(0)
     start_s, end_s = _bounds_s(index, facts, start_s, end_s)
     first, stop = (_first_frame_from(index, facts, time_s) for time_s in (start_s, end_s))

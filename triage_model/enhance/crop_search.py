@@ -120,7 +120,7 @@ class _Guard:
         return best[:: math.ceil(len(best) / _JUDGED_COUNT)]
 
     def _people_kept(self, crop: Crop) -> tuple[float, int] | None:
-        """The area of the faces and the number of whole heads; None if a face is cut, or all lost."""
+        """The faces' area and the number of whole heads; None if a face is cut, or all lost."""
         inside = crop.contains(self._faces, self._size)
         kept = np.asarray(inside.all(axis=1))
         if (inside.any(axis=1) != kept).any() or (len(kept) and not kept.any()):

@@ -54,7 +54,7 @@ def mine_pair(worse: Image.Image, better: Image.Image, judge: Judge) -> Iterator
     worse, better = (_for_matching(photo) for photo in (worse, better))
     homography = _match(np.asarray(better), np.asarray(worse))
     if homography is None:
-        # Too dark or too plain to match. The test of the fit tells whether they line up as they are.
+        # Too dark or too plain to match. The fit tells whether they line up as they are.
         aligned = np.asarray(worse.resize(better.size))
         overlap = np.ones(aligned.shape[:2], bool)
     else:

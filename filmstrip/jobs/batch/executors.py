@@ -21,7 +21,7 @@ def local_processes(count: int) -> Iterator[Submit]:
     pool = ThreadPoolExecutor(count, "batch")
     try:
         with closing(Children()) as children:
-            yield functools.partial(pool.submit, children.run)
+            yield lambda task: pool.submit(children.run, task)
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -22,7 +22,8 @@ def read_record(path: Path) -> dict[str, Any]:
                 f"its record has format {version}, "
                 f"and this Filmstrip reads {FORMAT_VERSION}: upgrade Filmstrip"
             )
-        if isinstance(record["source"], str) and all(Path(n).name == n for n in record["files"]):
+        is_whole = isinstance(record["source"], str) and record["stamp"]["file"]
+        if is_whole and all(Path(name).name == name for name in record["files"]):
             return record
     return {}
 

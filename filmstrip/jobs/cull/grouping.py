@@ -21,6 +21,9 @@ _MAX_DISTANCE_COST = 5
 _PAUSE_COST = 1.5
 _USUAL_PAUSE_S = 10
 _DUPLICATE_LOG_ODDS = 50
+# A wrong join costs a keeper, and a wrong split only adds one. So a link needs these log-odds, by
+# the size of the smaller side: a lone spoiled shot joins easily, and a run of shots does not.
+_JOINING_LOG_ODDS = (1, 3.5, 5)
 
 _Link = tuple[float, int, int]
 
@@ -65,7 +68,7 @@ def _neighbour_links(
         )
         log_odds[pauses_s > _MAX_GAP_S] = -np.inf
         for other in np.argsort(-log_odds, kind="stable")[:_TIMED_REACH].tolist():
-            if log_odds[other] > 0:
+            if log_odds[other] > _JOINING_LOG_ODDS[0]:
                 yield float(log_odds[other]), roll[first + other], roll[place]
 
 
@@ -84,9 +87,10 @@ def _copy_links(
 def _join(links: list[_Link], scenes: Sequence[Scene], max_size: int) -> list[list[int]]:
     """Surest links first, so a series that is too long or changes people breaks at its weakest."""
     series_of = [[row] for row in range(len(scenes))]
-    for _, first, second in links:
+    for log_odds, first, second in links:
         kept, added = sorted((series_of[first], series_of[second]), key=len, reverse=True)
-        if kept is added or len(kept) + len(added) > max_size:
+        needed = _JOINING_LOG_ODDS[: len(added)][-1]
+        if kept is added or len(kept) + len(added) > max_size or log_odds < needed:
             continue
         # Through the nearest photos that show people, since those in between may show none.
         witnesses = (_nearest_with_people(series_of[row], row, scenes) for row in (first, second))

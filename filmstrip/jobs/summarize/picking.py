@@ -47,7 +47,7 @@ class Picker:
         self._path, self._options, self._judge = path, options, judge
         self._label = label or str(path)
         self._on_progress = on_progress or (lambda _: None)
-        self._lut = options.lut and parse_cube(options.lut.data, options.lut.name)
+        self._lut = parse_cube(options.lut.data, options.lut.name) if options.lut else None
         self._bank = None
         if options.enhance:
             from triage_model.enhance.bank import read_bank

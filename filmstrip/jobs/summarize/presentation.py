@@ -95,7 +95,7 @@ class Presenter:
 
     @cached_property
     def _origin_s(self) -> Fraction:
-        """Timecode counts frames from the first. At a variable rate it follows the clock instead."""
+        """Timecode counts frames from the first. At a variable rate it follows the clock."""
         facts, pts = self._footage.facts, self._footage.index.pts
         in_frames = (pts - pts[0]) * float(facts.time_base_s * facts.frame_rate)
         is_steady = np.abs(in_frames - np.arange(len(pts))).max() < 0.5

@@ -1,0 +1,61 @@
+"""Albums and large photos, built from footage and from a folder of real photos."""
+
+import io
+import itertools
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import av
+import numpy as np
+from PIL import ExifTags, Image, ImageOps
+
+from filmstrip.photos.load import load_photo
+
+_START = datetime(2026, 1, 1)
+
+
+def write_timed(folder: Path, number: int, photo: Image.Image, quality: int = 92) -> Path:
+    """Photos are a second apart, whatever they show, so that only pictures separate series."""
+    exif, taken = Image.Exif(), _START + timedelta(seconds=number)
+    exif[ExifTags.IFD.Exif] = {ExifTags.Base.DateTimeOriginal: f"{taken:%Y:%m:%d %H:%M:%S}"}
+    folder.mkdir(parents=True, exist_ok=True)
+    photo.save(folder / f"{number:05}.jpg", quality=quality, exif=exif)
+    return folder / f"{number:05}.jpg"
+
+
+def stills(clip: Path, start_s: float = 0) -> Iterator[Image.Image]:
+    """A second apart."""
+    with av.open(clip) as video:
+        video.streams.video[0].thread_type = "AUTO"
+        for frame in video.decode(video=0):
+            if frame.time >= start_s:
+                start_s += 1
+                yield frame.to_image()
+
+
+def pair_f1(truth: Sequence[Sequence[Path]], found: Sequence[Sequence[Path]]) -> str:
+    true_pairs, found_pairs = (
+        {pair for series in grouping for pair in itertools.combinations(sorted(series), 2)}
+        for grouping in (truth, found)
+    )
+    right_count = len(true_pairs & found_pairs)
+    precision, recall = right_count / max(len(found_pairs), 1), right_count / len(true_pairs)
+    f1 = 2 * right_count / (len(true_pairs) + len(found_pairs))
+    return f"{f1:.2f} (precision {precision:.2f}, recall {recall:.2f})"
+
+
+def large_photos(folder: Path, size: tuple[int, int]) -> Iterator[Image.Image]:
+    """Each photo of 8 megapixels or more, cut and resampled to `size`."""
+    for path in sorted(folder.iterdir()):
+        if (photo := load_photo(path)).width * photo.height >= 8_000_000:
+            yield ImageOps.fit(photo, size, Image.Resampling.LANCZOS)
+
+
+def as_from_a_camera(photo: Image.Image, seed: int) -> bytes:
+    """With a sensor's noise, which makes the file as large as a camera's."""
+    noise = np.random.default_rng(seed).normal(0, 2.5, (photo.height, photo.width, 1))
+    noisy = np.clip(np.asarray(photo) + noise.astype(np.float32), 0, 255).astype(np.uint8)
+    encoded = io.BytesIO()
+    Image.fromarray(noisy).save(encoded, "JPEG", quality=95, subsampling="4:2:2")
+    return encoded.getvalue()
