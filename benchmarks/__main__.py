@@ -4,7 +4,7 @@ from pathlib import Path
 
 from benchmarks.inputs import Inputs
 
-_SUITES = ("speed", "picks", "quality", "service")
+_SUITES = ("speed", "picks", "quality", "service", "cull", "enhance", "library", "jobs")
 
 parser = argparse.ArgumentParser("python -m benchmarks", description="Filmstrip beside its peers.")
 parser.add_argument("suites", nargs="*", default=_SUITES, help=f"any of {', '.join(_SUITES)}")
@@ -14,10 +14,15 @@ parser.add_argument(
 parser.add_argument(
     "--cache", type=Path, default=Path("benchmarks/cache"), help="keeps the videos that are built"
 )
+parser.add_argument(
+    "--photos", type=Path, default=Path("benchmarks/photos"), help="holds large camera photos"
+)
 parser.add_argument("--repeat", type=int, default=3, help="runs to take the median of")
 arguments = parser.parse_args()
 if unknown := set(arguments.suites) - set(_SUITES):
     parser.error(f"there is no suite {unknown.pop()}")
-inputs = Inputs(arguments.data.resolve() / "footage", arguments.cache.resolve())
+inputs = Inputs(
+    arguments.data.resolve() / "footage", arguments.cache.resolve(), arguments.photos.resolve()
+)
 for suite in arguments.suites:
     importlib.import_module(f"benchmarks.{suite}").report(inputs, arguments.repeat)

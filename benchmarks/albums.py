@@ -2,6 +2,7 @@
 
 import io
 import itertools
+import sys
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -59,3 +60,33 @@ def as_from_a_camera(photo: Image.Image, seed: int) -> bytes:
     encoded = io.BytesIO()
     Image.fromarray(noisy).save(encoded, "JPEG", quality=95, subsampling="4:2:2")
     return encoded.getvalue()
+
+
+def camera_photos(source: Path, cache: Path) -> list[Path]:
+    """24-megapixel JPEG files, built once."""
+    folder = cache / "24-megapixel"
+    if not folder.exists():
+        folder.mkdir(parents=True)
+        for seed, photo in enumerate(large_photos(source, (6000, 4000))):
+            (folder / f"{seed}.jpg").write_bytes(as_from_a_camera(photo, seed))
+    return sorted(folder.iterdir())
+
+
+def linked_album(photos: Sequence[Path], folder: Path, count: int) -> Path:
+    """`count` names for these photos, over and over."""
+    if not folder.exists():
+        folder.mkdir(parents=True)
+        for number, photo in zip(range(count), itertools.cycle(photos)):
+            (folder / f"{number:05}.jpg").hardlink_to(photo)
+    return folder
+
+
+def pillow_decoding(photos: Sequence[Path]) -> list[str | Path]:
+    """The command of the baseline, which only decodes."""
+    code = "import sys, PIL.Image as I\nfor path in sys.argv[1:]: I.open(path).load()"
+    return [sys.executable, "-c", code, *photos]
+
+
+def pillow_saving(photo: Path) -> list[str | Path]:
+    code = "import sys, PIL.Image as I; I.open(sys.argv[1]).save('out.jpg', quality=95)"
+    return [sys.executable, "-c", code, photo]

@@ -8,7 +8,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+import timeit
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -70,13 +71,29 @@ def packet_flags(video: Path) -> list[str]:
     return [packet["flags"] for packet in probed["packets"]]
 
 
-def thumbnail_filter(video: Path, *, keyframes_only: bool = False) -> Command:
+def thumbnail_filter(
+    video: Path, count: int = WINDOW_COUNT, *, keyframes_only: bool = False
+) -> Command:
     frame_count = sum("K" in flags or not keyframes_only for flags in packet_flags(video))
     source = ffmpeg.input(str(video), **({"skip_frame": "nokey"} if keyframes_only else {}))
     batches = source.video.filter("scale", 480, -2).filter(
-        "thumbnail", max(math.ceil(frame_count / WINDOW_COUNT), 2)
+        "thumbnail", max(math.ceil(frame_count / count), 2)
     )
-    return batches.filter("tile", f"{WINDOW_COUNT}x1").output("strip.jpg", vframes=1).compile()
+    tiled = batches.filter("tile", f"{min(count, 20)}x{math.ceil(count / 20)}")
+    return tiled.output("strip.jpg", vframes=1).overwrite_output().compile()
+
+
+def median_seconds(call: Callable[[], object], count: int) -> float:
+    return statistics.median(timeit.repeat(call, number=1, repeat=count))
+
+
+def versus(ours: Timing, theirs: Timing) -> list[str]:
+    """Cells for our time, a peer's, and how many times as long the peer takes."""
+    return [
+        f"{ours.seconds:.2f} s, {ours.peak_megabytes:.0f} MB",
+        f"{theirs.seconds:.2f} s",
+        f"{theirs.seconds / ours.seconds:.2f}x",
+    ]
 
 
 def print_table(title: str, rows: Sequence[Sequence[object]]) -> None:

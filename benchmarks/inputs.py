@@ -1,6 +1,8 @@
 """Reference videos, built from a folder of footage with the `ffmpeg` program and kept for reuse."""
 
+import itertools
 import random
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +24,29 @@ _ENCODINGS: dict[str, dict[str, object]] = {
     "phone": {"b:v": "12M", "g": 30, "bf": 0},
     "export": {"b:v": "5M"},
 }
+_OTHER_CLIPS = ("handheld_frog_ornament.mp4", "archive_chaplin_bw.mp4")
+_SINGLE_SHOT_CLIPS = (
+    "action_dog_fetch.mp4",
+    "action_football_juggle.mp4",
+    "handheld_cockatoo.mp4",
+    "handheld_crystal_defocus.mp4",
+    "handheld_frog_ornament.mp4",
+    "face_blink_closeup.mp4",
+    "face_talking_expressions.mp4",
+    "steady_puppy.mp4",
+)
+_X264 = {"vcodec": "libx264", "preset": "veryfast"}
+_X265 = {"vcodec": "libx265", "preset": "ultrafast", "pix_fmt": "yuv420p10le"}
+_VP9 = {"vcodec": "libvpx-vp9", "deadline": "realtime", "cpu-used": 8}
+# Seconds, height in pixels, extension and encoder options.
+_VARIED_ENCODINGS: dict[str, tuple[int, int, str, dict[str, object]]] = {
+    "2 s clip": (2, 1080, "mp4", _X264 | {"b:v": "10M"}),
+    "4K HEVC 10-bit": (12, 2160, "mp4", _X265 | {"b:v": "35M", "g": 30}),
+    "ProRes": (20, 1080, "mov", {"vcodec": "prores", "profile:v": 1}),
+    "VP9": (60, 720, "webm", _VP9 | {"b:v": "2M", "g": 128}),
+    "MPEG-TS": (60, 720, "ts", _X264 | {"b:v": "2M", "g": 60}),
+}
+VARIED = (*_VARIED_ENCODINGS, "12 minutes", "2 hours")
 FAULTS = ("defocus", "motion", "dark", "bright", "noisy-blur")
 
 
@@ -42,6 +67,8 @@ class Inputs:
 
     footage: Path
     cache: Path
+    photos: Path
+    """Real photos of 8 megapixels or more."""
 
     def reference(self, name: str) -> Path:
         """80 s of 1080p30 as a `phone` or an `export` has it, or the export looped to be `long`."""
@@ -49,6 +76,56 @@ class Inputs:
             looped = ffmpeg.input(str(self.reference("export")), stream_loop=14)
             return self._write("long", looped, c="copy")
         return self._encode(name, _grain(self._montage()), **_ENCODINGS[name])
+
+    def varied(self, name: str) -> Path:
+        """One of `VARIED`: other lengths, sizes, codecs and containers than the references'."""
+        if name == "2 hours":
+            looped = ffmpeg.input(str(self.varied("12 minutes")), stream_loop=9)
+            return self._write(name, looped, c="copy")
+        if name == "12 minutes":
+            looped = ffmpeg.input(str(self.varied("MPEG-TS")), stream_loop=11)
+            return self._write(name, looped, c="copy")
+        duration_s, height_px, extension, options = _VARIED_ENCODINGS[name]
+        clips = (self._clip(clip, duration_s // 2, height_px) for clip in _OTHER_CLIPS)
+        return self._write(name, _grain(ffmpeg.concat(*clips)), extension, r=30, **options)
+
+    def tagged(self, transfer: str) -> Path:
+        """The same 10-bit 4K stream, marked with this transfer function."""
+        number = {"SDR": 1, "PQ": 16, "HLG": 18}[transfer]
+        source = ffmpeg.input(str(self.varied("4K HEVC 10-bit")))
+        retag = {"bsf:v": f"hevc_metadata=transfer_characteristics={number}"}
+        return self._write(transfer, source, c="copy", color_trc=number, **retag)
+
+    def library(self, clip_count: int) -> Path:
+        """Copies of the footage as it is, and of 10 s of `phone` and of `export`."""
+        clips = [
+            path for path in sorted(self.footage.iterdir()) if path.suffix in (".mp4", ".webm")
+        ]
+        for name in ("phone", "export"):
+            clips.append(
+                self._write(f"{name}-10s", ffmpeg.input(str(self.reference(name)), t=10), c="copy")
+            )
+        folder = self.cache / f"library-{clip_count}"
+        if not folder.exists():
+            folder.mkdir()
+            for number in range(clip_count):
+                clip = clips[number % len(clips)]
+                shutil.copyfile(clip, folder / f"{number:03}{clip.suffix}")
+        return folder
+
+    def spliced(self, shot_count: int) -> tuple[Path, list[int]]:
+        """Stretches of the single-shot clips, joined at random, and the frames where they join."""
+        generator, clips, lengths = random.Random(0), [], []
+        while len(clips) < shot_count:
+            if (clip := generator.choice(_SINGLE_SHOT_CLIPS)) not in clips[-1:]:
+                clips.append(clip)
+                lengths.append(generator.randint(15, 90))
+        shots = (
+            self._clip(clip, 4, 360, start_s=4 * generator.random()).trim(end_frame=length)
+            for clip, length in zip(clips, lengths, strict=True)
+        )
+        path = self._encode(f"spliced-{shot_count}", ffmpeg.concat(*shots), sc_threshold=0)
+        return path, list(itertools.accumulate(lengths[:-1]))
 
     def spoiled_reference(self, name: str, seed: int) -> SpoiledVideo:
         """`phone` or `export` with 3 clean seconds in each window."""
@@ -65,8 +142,11 @@ class Inputs:
             self._encode(name, stream, g=keyframe_interval, sc_threshold=0), spans_s
         )
 
-    def _clip(self, clip: str, duration_s: int, height_px: int) -> ffmpeg.Stream:
-        source = ffmpeg.input(str(self.footage / clip), stream_loop=-1).video
+    def _clip(
+        self, clip: str, duration_s: int, height_px: int, start_s: float = 0
+    ) -> ffmpeg.Stream:
+        seek = {"ss": start_s} if start_s else {}
+        source = ffmpeg.input(str(self.footage / clip), stream_loop=-1, **seek).video
         return (
             source.filter("fps", 30)
             .trim(end_frame=30 * duration_s)
@@ -82,11 +162,13 @@ class Inputs:
     def _encode(self, name: str, stream: ffmpeg.Stream, **options: object) -> Path:
         return self._write(name, stream, vcodec="libx264", preset="veryfast", r=30, **options)
 
-    def _write(self, name: str, stream: ffmpeg.Stream, **options: object) -> Path:
-        path = self.cache / f"{name}.mp4"
+    def _write(
+        self, name: str, stream: ffmpeg.Stream, extension: str = "mp4", **options: object
+    ) -> Path:
+        path = self.cache / f"{name}.{extension}"
         if not path.exists():
             self.cache.mkdir(parents=True, exist_ok=True)
-            unfinished = path.with_suffix(".part.mp4")
+            unfinished = path.with_suffix(f".part.{extension}")
             stream.output(str(unfinished), **options).run(quiet=True, overwrite_output=True)
             unfinished.rename(path)
         return path

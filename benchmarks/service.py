@@ -2,18 +2,16 @@
 
 import contextlib
 import random
-import statistics
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import grpc
 import psutil
 
-from benchmarks.harness import FILMSTRIP, print_table, race
+from benchmarks.harness import FILMSTRIP, median_seconds, print_table, race
 from benchmarks.inputs import Inputs
 from filmstrip.v1 import filmstrip_pb2 as pb
 from filmstrip.v1.filmstrip_pb2_grpc import FilmstripServiceStub
@@ -40,15 +38,6 @@ def report(inputs: Inputs, repeat_count: int) -> None:
         )
 
 
-def _median_seconds(call: Callable[[], object], count: int) -> float:
-    durations = []
-    for _ in range(count):
-        started = time.perf_counter()
-        call()
-        durations.append(time.perf_counter() - started)
-    return statistics.median(durations)
-
-
 def _latency_and_throughput(server: Server, video: Path, count: int) -> None:
     data = video.read_bytes()
 
@@ -63,8 +52,8 @@ def _latency_and_throughput(server: Server, video: Path, count: int) -> None:
             )
 
     expected = new_client()
-    path_s = _median_seconds(new_client, count)
-    upload_s = _median_seconds(
+    path_s = median_seconds(new_client, count)
+    upload_s = median_seconds(
         lambda: list(server.stub.Summarize(upload(data), timeout=_CALL_TIMEOUT_S)), count
     )
     commands = race(

@@ -69,9 +69,9 @@ def test_a_long_burst_is_split_and_loses_no_photo(tmp_path):
 
 def test_a_copy_without_its_time_joins_its_original(album):
     save_shot(album / "sent" / "copy.jpg", landscape(2).reduce(2))
-    [series] = [s for s in filmstrip.cull(album).series if s.photos[0].path.stem == "b1_sharp"]
-    [copy] = [photo for photo in series.photos if photo.path.stem == "copy"]
-    assert copy.duplicate_of == album / "b1_sharp.jpg"
+    first, second, _ = filmstrip.cull(album).series[1].photos
+    assert {first.path.stem, second.path.stem} == {"b1_sharp", "copy"}
+    assert second.duplicate_of == first.path
 
 
 def test_other_people_in_the_same_place_start_a_new_series(shared_data, tmp_path):

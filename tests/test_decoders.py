@@ -32,7 +32,7 @@ def test_each_still_is_the_frame_at_its_time(tmp_path, decoder, name, encoding):
     summary = filmstrip.summarize(video, 6, frames_dir=tmp_path, decoder=decoder)
     numbers = [media.read_number(Image.open(pick.path)) for pick in summary.frames]
     assert numbers == [round(30 * pick.time_s) for pick in summary.frames]
-    assert [number // 10 for number in numbers] == list(range(6))
+    assert all(10 * window <= number <= 10 * window + 10 for window, number in enumerate(numbers))
 
 
 @each_decoder

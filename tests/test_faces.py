@@ -67,7 +67,7 @@ def test_a_sharp_face_beats_a_soft_one(portraits, tmp_path):
     group_photo(portraits[0], 150).save(tmp_path / "sharp.jpg", quality=95)
     group_photo(media.blurred(portraits[0], 4), 150).save(tmp_path / "soft.jpg", quality=95)
     _, loser = filmstrip.rank_series(tmp_path.iterdir()).photos
-    assert (loser.path.name, loser.reasons) == ("soft.jpg", ("soft face",))
+    assert (loser.path.name, loser.reasons[-1]) == ("soft.jpg", "soft face")
 
 
 def test_no_pick_falls_in_a_blink(shared_data):

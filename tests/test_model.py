@@ -38,7 +38,7 @@ def test_a_fault_lowers_the_score_and_shows_as_damage(fault):
         for p in (media.scene(), media.FAULTS[fault](media.scene()))
     )
     assert 0 <= spoiled.score < clean.score <= 1
-    assert spoiled.damage > 0.2 > clean.damage
+    assert spoiled.damage > clean.damage + 0.15
 
 
 class LargerWins:

@@ -7,6 +7,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from filmstrip.timecode import Timecode
 from filmstrip.video.container import VideoFacts
 from filmstrip.video.frame_index import FrameIndex, Keyframes
 from filmstrip.video.planner import Planner
@@ -45,7 +46,8 @@ def footage(
         offset * time_base_s,
         Fraction(rate),
         Fraction(1),
-        None,
+        Timecode(Fraction(rate)),
+        has_audio=False,
     )
     return index, facts
 

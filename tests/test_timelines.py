@@ -54,6 +54,9 @@ def test_one_clip_spans_the_source_with_a_marker_at_each_pick(exported, extensio
     # FCP7 XML counts a marker's frames from the start of the media.
     offset = source.start_time if extension == ".xml" else otio.opentime.RationalTime(0, rate)
     marked = [label(offset + m.marked_range.start_time, rate, start) for m in clip.markers]
+    if extension == ".edl" and ";" in start:
+        # OTIO writes drop-frame locators like this too, but does not read them.
+        marked = re.findall(r"\* LOC: (\S+) GREEN ", (folder / "markers.edl").read_text("utf-8"))
     assert marked == [pick.timecode for pick in summary.frames]
 
 

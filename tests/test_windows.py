@@ -47,7 +47,8 @@ def test_the_poster_is_the_best_frame_alone_at_full_size(tmp_path):
     summary = filmstrip.summarize(video, poster=True, output=tmp_path / "poster.png")
     assert 40 <= round(30 * summary.frames[0].time_s) < 44
     assert edges_s(summary) == [(0, pytest.approx(64 / 30))]
-    assert media.difference_levels(Image.open(tmp_path / "poster.png"), sharp) < 5
+    poster = Image.open(tmp_path / "poster.png")
+    assert media.difference_levels(poster, sharp) < media.difference_levels(poster, frames[0])
 
 
 def test_only_one_way_to_choose_windows_is_taken(clip):

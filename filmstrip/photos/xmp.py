@@ -1,5 +1,6 @@
 """Read and change an XMP packet, keeping all that other programs put in it."""
 
+import codecs
 from collections.abc import Iterator
 from xml.dom import minidom
 from xml.parsers.expat import ExpatError
@@ -25,8 +26,10 @@ class Packet:
     def __init__(self, data: bytes | str | None = None) -> None:
         """Raises ValueError for anything but XMP."""
         data = data.encode() if isinstance(data, str) else data or b""
+        if not data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            data = data.strip(b"\0 \t\r\n")  # Packets inside files are padded.
         try:
-            self._document = minidom.parseString(data.strip(b"\0 \t\r\n") or _EMPTY)
+            self._document = minidom.parseString(data or _EMPTY)
         except (ExpatError, LookupError, RecursionError) as error:
             raise ValueError(f"is not well-formed XML: {error}") from error
         roots = self._document.getElementsByTagNameNS(_RDF, "RDF")

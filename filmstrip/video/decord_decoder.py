@@ -4,15 +4,31 @@ from collections.abc import Callable, Generator, Sequence
 
 import av  # Before decord, whose own FFmpeg would otherwise stand in for PyAV's.
 import numpy as np
+from PIL import Image
 
 from filmstrip.video.container import OpenVideo, VideoFacts
 from filmstrip.video.decoder import DecodedFrame, PyAvDecoder
-from filmstrip.video.display import is_hdr, read_turn
+from filmstrip.video.display import is_hdr, is_untagged_hd, read_turn
 from filmstrip.video.frame_index import FrameIndex, read_packets
 from triage_model.errors import InputError, needs_extra
 
 _CODECS = {"h264", "hevc", "vp8", "vp9", "prores", "mjpeg"}
 _MAX_KEYFRAMES_CHECKED = 24
+# Corrects RGB that was made by the BT.601 matrix from BT.709 footage.
+_BT601_TO_BT709 = (
+    1.0864,
+    -0.0723,
+    -0.0141,
+    0,
+    0.0965,
+    0.8451,
+    0.0584,
+    0,
+    -0.0141,
+    -0.0277,
+    1.0418,
+    0,
+)
 
 
 class DecordDecoder:
@@ -24,6 +40,7 @@ class DecordDecoder:
 
         decord.logging.set_level(decord.logging.QUIET)
         self._video, self._index = video, index
+        self._has_wrong_matrix = is_untagged_hd(video.stream.codec_context)
         self._errors = (decord.DECORDError, RuntimeError)
         self.damaged_pts: set[int] = set()
         try:
@@ -46,6 +63,8 @@ class DecordDecoder:
                 pixels = self._reader[number].asnumpy()
             except self._errors as error:
                 raise _refusal(self._video, "damaged files") from error
+            if self._has_wrong_matrix:
+                pixels = np.asarray(Image.fromarray(pixels).convert("RGB", _BT601_TO_BT709))
             yield DecodedFrame(int(self._index.pts[number]), av.VideoFrame.from_ndarray(pixels))
 
 

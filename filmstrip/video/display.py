@@ -95,10 +95,10 @@ def is_hdr(frame: av.VideoFrame) -> bool:
     return frame.color_trc in (hdr.PQ_TRANSFER, hdr.HLG_TRANSFER)
 
 
-def is_untagged_hd(frame: av.VideoFrame) -> bool:
+def is_untagged_hd(frame: av.VideoFrame | av.VideoCodecContext) -> bool:
     """Players take such footage to be BT.709; FFmpeg's scaler would assume BT.601."""
     is_hd = max(frame.width, frame.height) >= 1280 or min(frame.width, frame.height) > 576
-    layout = frame.format.name
+    layout = frame.format.name if frame.format else ""
     is_video_yuv = layout.startswith(("yuv", "nv")) and not layout.startswith("yuvj")
     return frame.colorspace == _UNSPECIFIED_MATRIX and is_hd and is_video_yuv
 

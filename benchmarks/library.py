@@ -1,0 +1,110 @@
+"""HDR, 4K AV1, sprites, decord, batches and cuts."""
+
+import itertools
+from pathlib import Path
+
+import ffmpeg
+import scenedetect
+
+import filmstrip
+from benchmarks.harness import FILMSTRIP, Command, print_table, race, thumbnail_filter, versus
+from benchmarks.inputs import WINDOW_COUNT, Inputs
+
+_BATCH_CLIP_COUNT = 200
+_SHOT_COUNT = 40
+
+
+def report(inputs: Inputs, repeat_count: int) -> None:
+    av1 = inputs.footage.parent / "video-formats" / "av1_4k60_6min.mp4"
+    long, library = inputs.reference("long"), inputs.library(_BATCH_CLIP_COUNT)
+    sprites = ffmpeg.input(str(long)).filter("fps", "1/10").filter("scale", 320, -2)
+    # Each job's name, its peer's, and their commands. The slowest are run once.
+    contests: list[tuple[str, str, Command, list[Command], int]] = [
+        *(
+            (
+                name,
+                "The same tagged SDR",
+                [FILMSTRIP, inputs.tagged(name)],
+                [[FILMSTRIP, inputs.tagged("SDR")]],
+                repeat_count,
+            )
+            for name in ("HLG", "PQ")
+        ),
+        (
+            "4K60 AV1, 6 minutes",
+            "Five exact ffmpeg seeks",
+            [FILMSTRIP, av1],
+            [_seeks(av1)],
+            repeat_count,
+        ),
+        *(
+            (
+                f"{name} with decord",
+                "PyAV",
+                [FILMSTRIP, inputs.reference(name), "--decoder", "decord"],
+                [[FILMSTRIP, inputs.reference(name)]],
+                repeat_count,
+            )
+            for name in ("phone", "export")
+        ),
+        (
+            "Sprites of long, every 10 s",
+            "ffmpeg `fps=1/10` and `tile`",
+            [FILMSTRIP, long, "--every", "10s", "-o", "sprites.vtt"],
+            [sprites.filter("tile", "10x10").output("sheet%d.jpg").compile()],
+            1,
+        ),
+        (
+            f"A batch of {_BATCH_CLIP_COUNT} clips",
+            "A loop over ffmpeg `thumbnail`",
+            [FILMSTRIP, "batch", library, "-o", "out"],
+            [thumbnail_filter(clip) for clip in sorted(library.iterdir())],
+            1,
+        ),
+    ]
+    rows = [["Job", "Peer", "Filmstrip", "The peer", "Peer over ours"]]
+    for job, peer, ours, theirs, count in contests:
+        rows.append([job, peer, *versus(*race({"ours": [ours], "peer": theirs}, count).values())])
+    print_table("Whole process", rows)
+    _cuts(inputs)
+
+
+def _seeks(video: Path) -> Command:
+    duration_s = float(ffmpeg.probe(str(video))["format"]["duration"])
+    frames = [
+        ffmpeg.input(str(video), ss=(window + 0.5) * duration_s / WINDOW_COUNT).filter(
+            "scale", 480, -2
+        )
+        for window in range(WINDOW_COUNT)
+    ]
+    return ffmpeg.filter(frames, "hstack", WINDOW_COUNT).output("strip.jpg", vframes=1).compile()
+
+
+def _cuts(inputs: Inputs) -> None:
+    video, joins = inputs.spliced(_SHOT_COUNT)
+    rows = [["Tool", f"Of {len(joins)} made cuts, found", "False cuts"]]
+    for name, cuts in _cuts_by_tool(video).items():
+        rows.append([name, _shared_count(cuts, joins), len(cuts) - _shared_count(cuts, joins)])
+    print_table("Cuts in single-shot clips that were spliced at random", rows)
+    rows = [["Clip", "Filmstrip", "PySceneDetect, adaptive", "Found by both"]]
+    for clip in itertools.chain(*map(inputs.footage.glob, ("edited_*", "animation_*"))):
+        ours, theirs, _ = _cuts_by_tool(clip).values()
+        rows.append([clip.name, len(ours), len(theirs), _shared_count(ours, theirs)])
+    print_table("Cuts in edited footage", rows)
+
+
+def _cuts_by_tool(video: Path) -> dict[str, list[int]]:
+    summary = filmstrip.summarize(video, shots=True, effort="fast")
+    rate = summary.video.frame_rate
+    cuts = {"Filmstrip": [round(pick.window_start_s * rate) for pick in summary.frames[1:]]}
+    for name, detector in (
+        ("adaptive", scenedetect.AdaptiveDetector()),
+        ("content", scenedetect.ContentDetector()),
+    ):
+        scenes = scenedetect.detect(str(video), detector)
+        cuts[f"PySceneDetect, {name}"] = [start.frame_num for start, _ in scenes[1:]]
+    return cuts
+
+
+def _shared_count(cuts: list[int], others: list[int]) -> int:
+    return sum(any(abs(cut - other) <= 1 for other in others) for cut in cuts)
