@@ -17,7 +17,7 @@ from filmstrip.photos.load import map_photos
 from triage_model import scene
 from triage_model.judge import Assessment, load_judge
 from triage_model.model_folder import open_model_folder
-from triage_model.pictures import Pixels, resize_for_model
+from triage_model.pictures import Pixels, fine_pixels
 from triage_model.training import faults
 from triage_model.training.judgements import Series, hold_out
 
@@ -45,7 +45,7 @@ def views(series: Series, seed: int) -> list[tuple[Pixels, Assessment]]:
                 fault = _FAULTS[random.integers(len(_FAULTS))]
                 pixels, _ = fault(pixels, 0.8 * random.random(), random)
             photos.append(Image.fromarray(pixels))
-    return [(pixels, judge.assess(pixels).result()) for pixels in map(resize_for_model, photos)]
+    return [(pixels, judge.assess(pixels).result()) for pixels in map(fine_pixels, photos)]
 
 
 def fit_projection(groups: list[np.ndarray]) -> dict[str, np.ndarray]:

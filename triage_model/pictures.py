@@ -1,4 +1,4 @@
-"""The one size at which the model sees a picture, in training and in use."""
+"""The sizes at which the model sees a picture, in training and in use."""
 
 import functools
 import math
@@ -21,27 +21,34 @@ PADDED_SIDES_PX = {"vgg16": 224, "alexnet": 227}
 SOURCE_PIXELS = 512 * 512
 """A picture needs no more pixels than this on its way to the model."""
 
-_MODEL_AREA_PX = 288 * 288
+QUICK_AREA_PX = 288 * 288
+"""For video frames and trial edits, of which there are many."""
+
+FINE_AREA_PX = 384 * 384
+"""For photos that are ranked or scored."""
+
 _ENCODER_STRIDE_PX = 32
 _MAX_ASPECT = 4.0
 
 
-def model_size(aspect: float) -> tuple[int, int]:
-    """Width and height in about the ratio `aspect`, and always of about the same area.
+def model_size(aspect: float, area_px: int = QUICK_AREA_PX) -> tuple[int, int]:
+    """Width and height in about the ratio `aspect`, and of about `area_px` pixels.
 
     A fixed area keeps a large picture from beating a small one, and keeps the cost constant.
     """
     aspect = min(max(aspect, 1 / _MAX_ASPECT), _MAX_ASPECT)
 
     def side_px(ratio: float) -> int:
-        return round(math.sqrt(_MODEL_AREA_PX * ratio) / _ENCODER_STRIDE_PX) * _ENCODER_STRIDE_PX
+        return round(math.sqrt(area_px * ratio) / _ENCODER_STRIDE_PX) * _ENCODER_STRIDE_PX
 
     return side_px(aspect), side_px(1 / aspect)
 
 
-def resize_for_model(picture: Image.Image, aspect: float | None = None) -> Pixels:
+def resize_for_model(
+    picture: Image.Image, aspect: float | None = None, *, area_px: int = QUICK_AREA_PX
+) -> Pixels:
     """Resample an RGB picture to the model size for its own shape, or for width / height given."""
-    size = model_size(aspect or picture.width / picture.height)
+    size = model_size(aspect or picture.width / picture.height, area_px)
     return np.asarray(picture.resize(size, Image.Resampling.BILINEAR))
 
 
@@ -49,6 +56,10 @@ def shrink(picture: Image.Image, min_pixels: int) -> Image.Image:
     """Reduce by the largest whole factor that leaves `min_pixels`: quick, and with no aliasing."""
     factor = math.isqrt(picture.width * picture.height // min_pixels)
     return picture.reduce(factor) if factor > 1 else picture
+
+
+def fine_pixels(photo: Image.Image) -> Pixels:
+    return resize_for_model(shrink(photo, SOURCE_PIXELS), area_px=FINE_AREA_PX)
 
 
 def pad_for_encoder(picture: Pixels, encoder_name: str) -> Pixels:
@@ -68,4 +79,5 @@ def is_model_size(picture: Pixels) -> bool:
 
 @functools.cache
 def _model_sizes() -> frozenset[tuple[int, ...]]:
-    return frozenset(map(model_size, np.geomspace(1 / _MAX_ASPECT, _MAX_ASPECT, 400).tolist()))
+    aspects = np.geomspace(1 / _MAX_ASPECT, _MAX_ASPECT, 400).tolist()
+    return frozenset(model_size(a, area) for a in aspects for area in (QUICK_AREA_PX, FINE_AREA_PX))

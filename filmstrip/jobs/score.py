@@ -12,7 +12,7 @@ from triage_model.attractiveness.scorer import Sample, Scorer, read_scorer, tag_
 from triage_model.errors import InputError
 from triage_model.judge import Device, Judge, load_judge
 from triage_model.model_folder import open_model_folder
-from triage_model.pictures import SOURCE_PIXELS, resize_for_model
+from triage_model.pictures import SOURCE_PIXELS, fine_pixels
 
 
 def score_photos(
@@ -83,7 +83,7 @@ def sample_photo(
     """A photo as a scorer sees it, and the model's score. Without `tags`, its keywords serve."""
     with open_photo(path, label) as photo:
         words = tag_words(tags or embedded_keywords(photo))
-        pixels = resize_for_model(to_upright_srgb(photo, SOURCE_PIXELS))
+        pixels = fine_pixels(to_upright_srgb(photo, SOURCE_PIXELS))
     assessing = judge.assess(pixels)
     features = visual_features(pixels)
     return Sample(features, words, assessing.result().embedding), assessing.result().score

@@ -10,7 +10,7 @@ from triage_model.faces.compare import examine_faces
 from triage_model.faces.measure import Face
 from triage_model.focus import Focus, measure_focus
 from triage_model.judge import Assessment, Judge
-from triage_model.pictures import SOURCE_PIXELS, Pixels, resize_for_model, shrink
+from triage_model.pictures import Pixels, fine_pixels
 from triage_model.signals import Signals, measure
 
 WORKING_PIXELS = 1_400_000
@@ -27,7 +27,7 @@ class Examination:
 
 def examine_photo(path: Path, judge: Judge, label: str | None = None) -> Examination:
     photo = load_photo(path, min_pixels=WORKING_PIXELS, label=label)
-    return examine(photo, resize_for_model(shrink(photo, SOURCE_PIXELS)), judge)
+    return examine(photo, fine_pixels(photo), judge)
 
 
 def examine(photo: Image.Image, model_pixels: Pixels, judge: Judge) -> Examination:

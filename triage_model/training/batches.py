@@ -8,7 +8,14 @@ import numpy as np
 from numpy.random import Generator
 from PIL import Image
 
-from triage_model.pictures import Floats, Pixels, pad_for_encoder, resize_for_model
+from triage_model.pictures import (
+    FINE_AREA_PX,
+    QUICK_AREA_PX,
+    Floats,
+    Pixels,
+    pad_for_encoder,
+    resize_for_model,
+)
 from triage_model.training import looks
 from triage_model.training.faults import FAULT_WEIGHTS
 from triage_model.training.judgements import PhotoLoader, Series, preferences_from_ratings
@@ -21,7 +28,9 @@ _FAULT_GROUPS_PER_BATCH = 4
 _MIN_FAULTLESS_RATING = 0.5
 _MAX_SOURCE_DAMAGE = 0.08
 _CROSS_SCENE_WEIGHT = 0.04
-_SYNTHETIC_RATING_WEIGHT = 0.5
+_SYNTHETIC_WEIGHT = 0.4
+_FINE_SHARE = 0.4
+_BLANK_SHARE = 0.05
 
 
 @dataclass(frozen=True)
@@ -43,7 +52,7 @@ class _Group:
     ratings: Floats
     damages: Floats
     preferences: Floats
-    rating_weight: float
+    weight: float
 
 
 class BatchMaker:
@@ -82,7 +91,8 @@ class BatchMaker:
                 groups += [self._rated_group(pool[index], aspect, random) for index in drawn]
         if self._sources:
             groups += [self._fault_group(aspect, random) for _ in range(_FAULT_GROUPS_PER_BATCH)]
-        return _assemble(groups, aspect, self._encoder_name)
+        area_px = FINE_AREA_PX if random.random() < _FINE_SHARE else QUICK_AREA_PX
+        return _assemble(groups, aspect, area_px, self._encoder_name)
 
     def _rated_group(self, series: Series, aspect: float, random: Generator) -> _Group:
         chosen = random.permutation(len(series.paths))[:_PHOTOS_PER_SERIES]
@@ -90,28 +100,31 @@ class BatchMaker:
         pictures = self._views(paths, aspect, random, turn=random.random() < 0.3)
         preferences = series.preferences[np.ix_(chosen, chosen)]
         return _Group(
-            pictures, series.ratings[chosen], _damages(series)[chosen], preferences, rating_weight=1
+            pictures, series.ratings[chosen], _damages(series)[chosen], preferences, weight=1
         )
 
     def _fault_group(self, aspect: float, random: Generator) -> _Group:
         path, rating = self._sources[random.integers(len(self._sources))]
         [clean] = self._views([path], aspect, random, turn=False)
+        is_one_fault = random.random() < 0.35
         if random.random() < 0.06:
             clean, rating = looks.draw_slide(clean, random), looks.SLIDE_RATING
-            variants = [(clean, 1.0), *_spoil_twice(clean, random)]
+            variants = [(clean, 1.0), *_spoil_twice(clean, is_one_fault, random)]
         elif random.random() < 0.08:
             variants = _framings(clean, random)
         else:
             clean, kept = looks.restyle(clean, random)
             rating *= kept
-            variants = [(clean, 1.0), *_spoil_twice(clean, random)]
+            variants = [(clean, 1.0), *_spoil_twice(clean, is_one_fault, random)]
         shares = np.array([share for _, share in variants], np.float32)
         preferences = preferences_from_ratings(0.7 * shares)
-        # Two spoiled pictures are ordered by formula alone, so only a wide gap is trusted.
-        preferences[1:, 1:][np.abs(shares[1:, None] - shares[None, 1:]) < 0.15] = np.nan
+        # The formulas order strengths of one fault well, but people weigh two faults otherwise.
+        is_plain = is_one_fault or shares.min() < _BLANK_SHARE
+        if abs(shares[1] - shares[2]) < (0.1 if is_plain else 0.5):
+            preferences[1:, 1:] = np.nan
         pictures = looks.deliver([picture for picture, _ in variants], random)
         return _Group(
-            pictures, np.float32(rating) * shares, 1 - shares, preferences, _SYNTHETIC_RATING_WEIGHT
+            pictures, np.float32(rating) * shares, 1 - shares, preferences, _SYNTHETIC_WEIGHT
         )
 
     def _views(
@@ -142,7 +155,9 @@ def _damages(series: Series) -> Floats:
     )
 
 
-def _spoil_twice(clean: Pixels, random: Generator) -> list[tuple[Pixels, float]]:
+def _spoil_twice(
+    clean: Pixels, is_one_fault: bool, random: Generator
+) -> list[tuple[Pixels, float]]:
     """Two spoiled copies, each with the share of the rating that it keeps."""
     faults = list(FAULT_WEIGHTS)
     weights = np.array(list(FAULT_WEIGHTS.values()))
@@ -150,7 +165,7 @@ def _spoil_twice(clean: Pixels, random: Generator) -> list[tuple[Pixels, float]]
         faults[i] for i in random.choice(len(faults), 3, p=weights / weights.sum())
     )
     copies = []
-    for fault in (first, first if random.random() < 0.35 else second):
+    for fault in (first, first if is_one_fault else second):
         picture, damage = fault(clean, random.random(), random)
         if extra is not fault and random.random() < 0.15:
             picture, extra_damage = extra(picture, 0.7 * random.random(), random)
@@ -187,24 +202,28 @@ def _framings(picture: Pixels, random: Generator) -> list[tuple[Pixels, float]]:
     ]
 
 
-def _assemble(groups: list[_Group], aspect: float, encoder_name: str) -> Batch:
+def _assemble(groups: list[_Group], aspect: float, area_px: int, encoder_name: str) -> Batch:
     ratings = np.concatenate([group.ratings for group in groups])
     preferences = preferences_from_ratings(0.6 * ratings)
-    weights = np.full_like(preferences, _CROSS_SCENE_WEIGHT)
+    rating_weights = np.concatenate([np.full_like(g.ratings, g.weight) for g in groups])
+    weights = _CROSS_SCENE_WEIGHT * np.outer(rating_weights, rating_weights)
     damages = np.concatenate([group.damages for group in groups])
     # Across scenes, a plain picture without a fault should beat a fine scene with one.
     damage_gaps = damages[None] - damages[:, None]
     is_clear = (np.abs(damage_gaps) > 0.25) & (np.fmin(damages[None], damages[:, None]) < 0.1)
     preferences[is_clear] = preferences_from_ratings(-0.4 * damages)[is_clear]
-    weights[is_clear] *= 3
+    weights[is_clear] = 2 * _CROSS_SCENE_WEIGHT
     start = 0
     for group in groups:
         block = slice(start, start + len(group.pictures))
-        preferences[block, block], weights[block, block] = group.preferences, 1
+        preferences[block, block], weights[block, block] = group.preferences, group.weight
         start = block.stop
     np.fill_diagonal(weights, 0)
-    rating_weights = np.concatenate([np.full_like(g.ratings, g.rating_weight) for g in groups])
-    pictures = [resize_for_model(Image.fromarray(p), aspect) for g in groups for p in g.pictures]
+    pictures = [
+        resize_for_model(Image.fromarray(p), aspect, area_px=area_px)
+        for g in groups
+        for p in g.pictures
+    ]
     return Batch(
         pictures=np.stack([pad_for_encoder(picture, encoder_name) for picture in pictures]),
         ratings=ratings,

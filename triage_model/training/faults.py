@@ -130,7 +130,8 @@ def underexposure(picture: Pixels, strength: float, random: Generator) -> tuple[
         curve = _LEVELS - picture.mean() * (0.35 + 0.9 * strength)
     else:
         curve = 255 * (0.8 - 0.5 * strength) * (_LEVELS / 255) ** (1.3 + strength)
-    return apply_curve(picture, curve), 0.25 + 0.6 * strength
+    # People forgive wrong exposure more than blur, as long as the picture is sharp.
+    return apply_curve(picture, curve), 0.2 + 0.4 * strength
 
 
 def overexposure(picture: Pixels, strength: float, random: Generator) -> tuple[Pixels, float]:
@@ -141,13 +142,14 @@ def overexposure(picture: Pixels, strength: float, random: Generator) -> tuple[P
         curve = _LEVELS * (target / brightness) ** 1.15
     else:
         curve = _LEVELS + 0.85 * (target - brightness)
-    return apply_curve(picture, curve), 0.3 + 0.5 * strength
+    return apply_curve(picture, curve), 0.22 + 0.35 * strength
 
 
 def fade(picture: Pixels, strength: float, random: Generator) -> tuple[Pixels, float]:
     kept = 0.62 * (1 - strength)
     backdrop = random.choice([0, 0, 255, random.uniform(80, 200)])
-    return apply_curve(picture, _LEVELS * kept + backdrop * (1 - kept)), 0.22 + 0.78 * strength
+    damage = 0.22 + 0.43 * strength + 0.35 * strength**12
+    return apply_curve(picture, _LEVELS * kept + backdrop * (1 - kept)), damage
 
 
 def blank(picture: Pixels, strength: float, random: Generator) -> tuple[Pixels, float]:

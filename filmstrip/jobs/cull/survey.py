@@ -12,7 +12,7 @@ from filmstrip.photos.examine import WORKING_PIXELS, Examination, examine
 from filmstrip.photos.load import open_photo, to_upright_srgb
 from triage_model.errors import InputError
 from triage_model.judge import Judge, load_judge
-from triage_model.pictures import SOURCE_PIXELS, resize_for_model, shrink
+from triage_model.pictures import SOURCE_PIXELS, fine_pixels, shrink
 from triage_model.scene import Scene, describe_people, describe_scene
 
 _BROWSER_FORMATS = {"JPEG", "MPO", "PNG", "WEBP", "AVIF", "GIF", "BMP"}
@@ -40,7 +40,7 @@ def survey_shot(shot: Shot, judge: Judge) -> tuple[Survey, dict[str, bytes]]:
             errors.append(error)
             continue
         small = shrink(photo, SOURCE_PIXELS)
-        pixels = resize_for_model(small)
+        pixels = fine_pixels(small)
         examination = examine(photo, pixels, judge)
         # The scene matcher belongs to the shipped model, so another model changes no series.
         shipped = load_judge(None, "cuda" if judge.device == "cuda" else "cpu")

@@ -15,7 +15,7 @@ from triage_model.errors import InputError, OptionError, OutputError
 from triage_model.judge import load_judge
 from triage_model.model_folder import EncoderName, open_model_folder
 from triage_model.network import TriageNetwork, load_network
-from triage_model.pictures import resize_for_model
+from triage_model.pictures import fine_pixels
 from triage_model.torch_judge import choose_device
 from triage_model.training.batches import BatchMaker
 from triage_model.training.export import write_model_folder
@@ -109,5 +109,5 @@ def _mean_score(series: Series, model: Path | None) -> float:
     if series.is_rated:
         return float(series.ratings.mean())
     judge = load_judge(model, "cpu")
-    assessments = [judge.assess(resize_for_model(load_for_model(path))) for path in series.paths]
+    assessments = [judge.assess(fine_pixels(load_for_model(path))) for path in series.paths]
     return float(np.mean([assessment.result().score for assessment in assessments]))
