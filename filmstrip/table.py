@@ -42,13 +42,15 @@ class Row:
         return value
 
     def count(self, column: str) -> int:
-        """A whole number. `1.000` could be one or a thousand, so it is refused."""
-        text = self.text(column).removesuffix(".0")
-        if not (text.isascii() and text.isdigit()):
-            raise self.error(
-                f"{column} is {self.text(column)!r}; write a whole number with no separators"
-            )
-        return int(text)
+        """A whole number, perhaps with its thousands set apart."""
+        text = self.text(column)
+        if re.fullmatch(r"[1-9]\d{0,2}[.,]000", text):
+            raise self.error(f"{column} is {text!r}; write it with no separator or decimals")
+        if re.fullmatch(r"[1-9]\d{0,2}([.,'\s])\d{3}(\1\d{3})*", text):
+            return int(re.sub(r"\D", "", text))
+        if (value := self.number(column)) < 0 or not value.is_integer():
+            raise self.error(f"{column} is {text!r}; it must be a whole number, 0 or more")
+        return int(value)
 
     def photo(self, column: str) -> Path:
         """A photo named relative to the table, or to a folder `images` beside it."""

@@ -47,13 +47,21 @@ def test_ratings_read_the_same_however_they_were_saved(read, text):
         ("file,rating\na.jpg,nan", "not a plain number"),
         ("file,rating\na.jpg,0.1\na.jpg,0.2", "rated twice"),
         ("file,stars\na.jpg,4", "no column rating"),
-        ("winner,loser,votes\na.jpg,b.jpg,1.000", "no separators"),
+        ("winner,loser,votes\na.jpg,b.jpg,1.000", "no separator"),
+        ("winner,loser,votes\na.jpg,b.jpg,2.5", "whole number"),
+        ("winner,loser,votes\na.jpg,b.jpg,3\nb.jpg,a.jpg,", "line 3: votes is ''"),
         ("winner,loser,split\na.jpg,b.jpg,train\nb.jpg,d.jpg,val", "both train and val"),
     ],
 )
 def test_a_bad_row_is_named(read, text, cause):
     with pytest.raises(InputError, match=cause):
         read(text)
+
+
+@pytest.mark.parametrize("count", ['"1,200"', "1.200", "1\xa0200", "1.2E+03", "1200.0"])
+def test_counts_as_spreadsheets_format_them(read, count):
+    [given], [plain] = (read(f"winner,loser,votes\na.jpg,b.jpg,{n}") for n in (count, 1200))
+    assert given.preferences.tolist() == plain.preferences.tolist()
 
 
 def test_another_encoding_says_how_to_save(read):
@@ -64,7 +72,7 @@ def test_another_encoding_says_how_to_save(read):
 def test_votes_link_photos_into_series_with_bradley_terry_shares(read):
     chain, pair = read(
         "winner,loser,votes\na.jpg,b.jpg,750\nb.jpg,a.jpg,250\n"
-        "b.jpg,d.jpg,750\nd.jpg,b.jpg,250\ne.jpg,c é.jpg,\n"
+        "b.jpg,d.jpg,750\nd.jpg,b.jpg,250\ne.jpg,c é.jpg,1\n"
     )
     assert chain.preferences[0] == pytest.approx([0.5, 0.75, 0.9], abs=0.002)
     assert pair.preferences[1, 0] == pytest.approx(0.75, abs=0.002)

@@ -1,11 +1,12 @@
 """Choose the command, and turn errors into one line and an exit code."""
 
 import importlib
+import io
 import os
 import signal
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import NoReturn, cast
 
 from filmstrip.cli.common import Parser, say
 from triage_model.errors import FilmstripError, OptionError
@@ -43,6 +44,8 @@ def run(arguments: Sequence[str] | None = None) -> NoReturn:
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     # Unwinds as Ctrl-C does, so that no unfinished file is left behind.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # A name that the terminal cannot show must not cost the result.
+    cast(io.TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
     code = main(sys.argv[1:] if arguments is None else arguments)
     sys.stderr.flush()
     # Every file is closed by now, and tearing the libraries down would add a tenth to a short job.

@@ -123,8 +123,7 @@ def _exif(master: Master) -> Image.Exif:
     exif = Image.Exif()
     exif.endian = master.exif.endian
     exif.update({tag: value for tag, value in master.exif.items() if tag not in _LAYOUT_TAGS})
-    if shot := dict(master.exif.get_ifd(ExifTags.IFD.Exif)):
-        shot.pop(ExifTags.IFD.Interop, None)
+    if shot := dict(master.exif.get(ExifTags.IFD.Exif, {})):
         shot[_Tag.ExifImageWidth], shot[_Tag.ExifImageHeight] = master.picture.size
         exif[ExifTags.IFD.Exif] = shot
     return exif

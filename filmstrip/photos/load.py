@@ -7,7 +7,7 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -25,6 +25,9 @@ from triage_model.pictures import shrink
 _FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "AVIF", "GIF", "BMP")
 _HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
 _DECODING_ERRORS = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, struct.error)
+TAG_ERRORS = (*_DECODING_ERRORS, LookupError, TypeError, AttributeError, ArithmeticError)
+"""What Pillow raises on damaged EXIF, which viewers ignore."""
+
 # Each thread may hold a whole photo.
 _MAX_THREADS = 8
 
@@ -74,7 +77,7 @@ def open_photo(path: Path, label: str | None = None) -> Iterator[Image.Image]:
         raise LimitError(f"{label}: is over the limit of {MAX_PHOTO_PIXELS:,} pixels") from error
     except UnidentifiedImageError as error:
         raise InputError(f"{label}: is not a photo in a format that Filmstrip reads") from error
-    except _DECODING_ERRORS as error:
+    except TAG_ERRORS as error:
         raise InputError(f"{label}: the photo is cut off or damaged") from error
 
 
@@ -96,8 +99,15 @@ def to_upright_srgb(photo: Image.Image, min_pixels: int | None = None) -> Image.
     if min_pixels is not None:
         scale = math.sqrt(min_pixels / (photo.width * photo.height))
         photo.draft(None, (math.ceil(photo.width * scale), math.ceil(photo.height * scale)))
-    ImageOps.exif_transpose(photo, in_place=True)
+    turn_upright(photo)
     return to_srgb(photo, photo.info.get("icc_profile"), min_pixels)
+
+
+def turn_upright(photo: Image.Image) -> None:
+    """Decode, and turn in place."""
+    photo.load()
+    with suppress(*TAG_ERRORS):
+        ImageOps.exif_transpose(photo, in_place=True)
 
 
 def _open(path: Path) -> Image.Image:
@@ -111,8 +121,8 @@ def _open(path: Path) -> Image.Image:
 
         pillow_heif.register_heif_opener()
         formats = ("HEIF",)
-    # Pillow warns from half its limit on, which medium-format cameras pass.
-    warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+    # Pillow warns of odd tags, and from half its size limit on, which medium-format cameras pass.
+    warnings.filterwarnings("ignore", module=r"PIL\.")
     return Image.open(path, formats=formats)
 
 

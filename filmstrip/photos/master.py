@@ -2,14 +2,15 @@
 
 import dataclasses
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image
 
 from filmstrip.photos.deep import read_deep
-from filmstrip.photos.load import open_photo, to_eight_bits, to_srgb
+from filmstrip.photos.load import TAG_ERRORS, open_photo, to_eight_bits, to_srgb, turn_upright
 from triage_model.enhance.crop import Crop
 from triage_model.enhance.grade import Grade
 from triage_model.judge import core_count
@@ -80,13 +81,8 @@ def load_master(path: Path, label: str | None = None) -> Master:
     with open_photo(path, label) as photo:
         format_name = photo.format if getattr(photo, "filename", "") == str(path) else None
         deep = read_deep(path, photo) if format_name else None
-        ImageOps.exif_transpose(photo, in_place=True)
-        exif, info = photo.getexif(), photo.info
-        # Read now, while the file is open: a TIFF's tags are read only when asked for.
-        exif.update(exif.items())
-        for directory in (ExifTags.IFD.Exif, ExifTags.IFD.GPSInfo):
-            if directory in exif:
-                exif[directory] = exif.get_ifd(directory)
+        turn_upright(photo)
+        exif, info = _read_exif(photo), photo.info
         picture, alpha = to_eight_bits(photo), None
         if picture.has_transparency_data:
             picture = picture.convert("LA" if picture.mode in ("L", "LA") else "RGBA")
@@ -104,3 +100,31 @@ def load_master(path: Path, label: str | None = None) -> Master:
             xmp.encode() if isinstance(xmp, str) else xmp,
             info.get("dpi"),
         )
+
+
+def _read_exif(photo: Image.Image) -> Image.Exif:
+    """A copy that outlives the file, less any tag that is too damaged to be written again."""
+    exif = Image.Exif()
+    with suppress(*TAG_ERRORS):
+        source = photo.getexif()
+        exif.endian = source.endian
+        for tag in source:
+            with suppress(*TAG_ERRORS):
+                if tag in (ExifTags.IFD.Exif, ExifTags.IFD.GPSInfo):
+                    entries = source.get_ifd(tag).items()
+                    exif[tag] = {
+                        name: value
+                        for name, value in entries
+                        if name != ExifTags.IFD.Interop and _is_writable(tag, {name: value})
+                    }
+                elif _is_writable(tag, source[tag]):
+                    exif[tag] = source[tag]
+    return exif
+
+
+def _is_writable(tag: int, value: object) -> bool:
+    trial = Image.Exif()
+    trial[tag] = value
+    with suppress(*TAG_ERRORS):
+        return bool(trial.tobytes())
+    return False

@@ -4,17 +4,20 @@ import math
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from scipy import sparse, stats
 from sklearn.feature_extraction import DictVectorizer
-from sklearn.model_selection import StratifiedKFold
+from sklearn.model_selection import GridSearchCV, KFold, StratifiedKFold
 from sklearn.svm import LinearSVC, LinearSVR
 
 from triage_model.attractiveness.scorer import Plane, Sample, Scorer, Vectoriser
 
 Block = Literal["visual", "text", "embedding"]
+
+_COSTS = (0.05, 0.25, 1)
+_TUNING_FOLD_COUNT = 3
 
 FOLD_COUNT = 5
 COMPARED_BLOCKS: tuple[tuple[Block, ...], ...] = (
@@ -57,9 +60,13 @@ def fit_scorer(
 
     targets = np.log1p(favourites)
     mean, deviation = targets.mean(), targets.std()
-    classifier = LinearSVC(class_weight="balanced", dual=False).fit(rows, favourites >= threshold)
-    regressor = LinearSVR(epsilon=0.1, loss="squared_epsilon_insensitive", dual=False).fit(
-        rows, (targets - mean) / deviation
+    classifier = _fit_tuned(
+        LinearSVC(class_weight="balanced", dual=False), rows, favourites >= threshold
+    )
+    regressor = _fit_tuned(
+        LinearSVR(epsilon=0.1, loss="squared_epsilon_insensitive", dual=False),
+        rows,
+        (targets - mean) / deviation,
     )
     return Scorer(
         vectoriser,
@@ -98,6 +105,13 @@ def break_even_point(margins: np.ndarray, is_positive: np.ndarray) -> float:
     return float(
         (is_positive[above].sum() + (count - above.sum()) * is_positive[tied].mean()) / count
     )
+
+
+def _fit_tuned(svm: Any, rows: sparse.csr_matrix, targets: np.ndarray) -> Any:
+    """With the cost that cross-validates best on these rows alone."""
+    splitter = StratifiedKFold if targets.dtype == bool else KFold
+    folds = splitter(_TUNING_FOLD_COUNT, shuffle=True, random_state=0)
+    return GridSearchCV(svm, {"C": _COSTS}, cv=folds).fit(rows, targets).best_estimator_
 
 
 def _fit_vectoriser(samples: Sequence[Sample], blocks: Collection[Block]) -> Vectoriser:

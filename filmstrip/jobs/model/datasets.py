@@ -93,11 +93,12 @@ def _read_votes(rows: list[Row]) -> list[Series]:
     votes: dict[tuple[Path, Path], int] = defaultdict(int)
     rivals: dict[Path, set[Path]] = defaultdict(set)
     splits: dict[Path, str] = {}
+    has_counts = any(row.text("votes") for row in rows)
     for row in rows:
         winner, loser = row.photo("winner"), row.photo("loser")
         if winner == loser:
             raise row.error("the winner and the loser are the same photo")
-        votes[winner, loser] += row.count("votes") if row.text("votes") else 1
+        votes[winner, loser] += row.count("votes") if has_counts else 1
         for photo, rival in ((winner, loser), (loser, winner)):
             rivals[photo].add(rival)
             if splits.setdefault(photo, _split(row)) != _split(row):

@@ -1,0 +1,105 @@
+"""Cut and bit-flipped files, and full disks: a clear error or a reported partial result."""
+
+import io
+import random
+import resource
+
+import pillow_heif
+import pytest
+from PIL import Image
+
+import filmstrip
+from tests import media
+from tests.albums import contents, write_album
+from tests.serving import running_server
+
+VIDEOS = {
+    "v.mp4": {"muxer": {"movflags": "faststart"}},
+    "v.mov": {"codec": "prores", "pixel_format": "yuv422p10le"},
+    "v.mkv": {"options": {"g": "5"}},
+    "v.ts": {"options": {"g": "5"}},
+    "v.avi": {"codec": "mpeg4"},
+    "v.webm": {"codec": "libvpx-vp9", "options": {"cpu-used": "8"}},
+}
+
+
+def damaged_copies(path, count):
+    """Rewrites the file again and again. Headers get most of the damage, as they matter most."""
+    whole, generator = path.read_bytes(), random.Random(path.name)
+    for number in range(count):
+        data = bytearray(whole)
+        if number % 3 == 0:
+            del data[generator.randrange(len(data)) :]
+        else:
+            for _ in range(generator.choice([1, 4, 30])):
+                reach = min(generator.choice([200, 1000, len(data)]), len(data))
+                data[generator.randrange(reach)] ^= 1 << generator.randrange(8)
+        path.write_bytes(data)
+        yield path
+
+
+def outcome(job, *arguments, **options):
+    """The result, or the one line that names the file and the cause."""
+    try:
+        return job(*arguments, **options)
+    except (filmstrip.InputError, filmstrip.LimitError) as error:
+        return str(error)
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    with (
+        running_server(tmp_path_factory.mktemp("server")) as server,
+        filmstrip.Client(server.address, timeout_s=60) as connected,
+    ):
+        yield connected
+
+
+@pytest.mark.parametrize("name", VIDEOS)
+def test_a_damaged_video(client, tmp_path, name):
+    video = media.write_video(tmp_path / name, media.numbered_frames(8, (160, 90)), **VIDEOS[name])
+    outputs = [tmp_path / f"out{extension}" for extension in (".png", ".otio", ".vtt")]
+    for path in damaged_copies(video, 24):
+        result = outcome(filmstrip.summarize, path, 2, output=outputs)
+        assert type(result) is type(outcome(client.summarize, path, 2, output=outputs))
+        if isinstance(result, str):
+            assert result.startswith(f"{path}: ")
+        else:
+            assert len(result.frames) == 2 or result.warnings
+            Image.open(outputs[0]).load()
+
+
+@pytest.mark.parametrize("extension", [".jpg", ".png", ".tif", ".webp", ".avif", ".heic"])
+def test_a_damaged_photo(client, tmp_path, extension):
+    pillow_heif.register_heif_opener()
+    photo, exif = tmp_path / "album" / f"p{extension}", Image.Exif()
+    exif.update({271: "Maker", 274: 6, 0x8769: {36867: "2026:05:01 12:00:00", 34855: 200}})
+    photo.parent.mkdir()
+    media.scene(0, (96, 64)).save(photo, exif=exif.tobytes())
+    for path in damaged_copies(photo, 24):
+        ranking = outcome(filmstrip.rank_series, [path])
+        assert ranking == outcome(client.rank_series, [path])
+        assert isinstance(ranking, str) == isinstance(outcome(filmstrip.cull, path.parent), str)
+        result = outcome(filmstrip.enhance, path, aspect=1, crop=False, color=False)
+        if isinstance(result, str):
+            assert result.startswith(f"{path}: ")
+        else:
+            Image.open(io.BytesIO(result.data)).load()
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("cull", "album", "--xmp", "--json", "--no-cache", "--copy-keepers", "keepers"),
+        ("cull", "album"),
+        ("enhance", "album/c1.jpg", "-o", "album/a1_soft.jpg", "--force"),
+        ("batch", "album", "-o", "out"),
+    ],
+)
+def test_a_full_disk_is_named_and_damages_nothing(run, workspace, arguments):
+    media.write_video(write_album(workspace / "album") / "v.mp4", media.numbered_frames(3))
+    before = contents(workspace)
+    result = run(*arguments, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (99, 99)))
+    assert (result.returncode, "Traceback" in result.stderr) == (1, False)
+    assert "cannot be written" in result.stderr or "the cache" in result.stderr
+    assert contents(workspace) == before
