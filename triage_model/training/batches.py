@@ -30,6 +30,7 @@ _MAX_SOURCE_DAMAGE = 0.08
 _CROSS_SCENE_WEIGHT = 0.04
 _SYNTHETIC_WEIGHT = 0.4
 _FINE_SHARE = 0.4
+_MAX_SHIFT = 0.08
 _BLANK_SHARE = 0.05
 
 
@@ -97,7 +98,12 @@ class BatchMaker:
     def _rated_group(self, series: Series, aspect: float, random: Generator) -> _Group:
         chosen = random.permutation(len(series.paths))[:_PHOTOS_PER_SERIES]
         paths = [series.paths[index] for index in chosen]
-        pictures = self._views(paths, aspect, random, turn=random.random() < 0.3)
+        is_series = len(paths) > 1
+        pictures = self._views(
+            paths, aspect, random, turn=random.random() < (0.65 if is_series else 0.3)
+        )
+        if is_series:
+            pictures = _disguise(pictures, random)
         preferences = series.preferences[np.ix_(chosen, chosen)]
         return _Group(
             pictures, series.ratings[chosen], _damages(series)[chosen], preferences, weight=1
@@ -143,6 +149,20 @@ class BatchMaker:
             crop = pixels[top : top + crop_height, left : left + crop_width]
             views.append(np.ascontiguousarray(crop[:, ::-1] if mirror else crop))
         return views
+
+
+def _disguise(pictures: list[Pixels], random: Generator) -> list[Pixels]:
+    """Shift and mirror each photo its own way, so that its framing cannot be learned by heart."""
+    channels = random.permutation(3) if random.random() < 0.3 else np.arange(3)
+    disguised = []
+    for picture in pictures:
+        height, width = picture.shape[:2]
+        top, left = (int(_MAX_SHIFT * random.random() * side) for side in (height, width))
+        kept = picture[top:, left:][
+            : int(height * (1 - _MAX_SHIFT)), : int(width * (1 - _MAX_SHIFT))
+        ]
+        disguised.append(np.ascontiguousarray(kept[:, :: random.choice([1, -1]), channels]))
+    return disguised
 
 
 def _damages(series: Series) -> Floats:

@@ -28,7 +28,7 @@ class Schedule:
     """How long and how fast to train."""
 
     step_count: int
-    encoder_rate: float = 3e-5
+    encoder_rate: float = 7e-5
     head_rate: float = 3e-4
     frozen_share: float = 0.03
     """The first share of the steps trains the heads alone, lest they wreck the encoder."""
