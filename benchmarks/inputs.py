@@ -21,7 +21,7 @@ REFERENCE_CLIPS = (
 )
 _SECONDS_PER_CLIP = 10
 _ENCODINGS: dict[str, dict[str, object]] = {
-    "phone": {"b:v": "12M", "g": 30, "bf": 0},
+    "phone": {"b:v": "12M", "g": 30, "bf": 0, "sc_threshold": 0},
     "export": {"b:v": "5M"},
 }
 _OTHER_CLIPS = ("handheld_frog_ornament.mp4", "archive_chaplin_bw.mp4")

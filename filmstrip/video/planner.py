@@ -51,12 +51,14 @@ class Planner:
         self._work = WorkModel(index, facts)
         budget = _BUDGETS[effort]
         growth = math.sqrt(max(len(windows) / _USUAL_WINDOW_COUNT, 1))
-        heavy_growth = growth * self._work.heaviness
         self._planned = self._even_sampling(budget.even_sampling * growth) or self._sparse_sampling(
-            budget.first_look * heavy_growth, budget.even_sampling * growth
+            budget.first_look * growth * math.sqrt(self._work.heaviness),
+            budget.even_sampling * growth,
         )
         self.first_look = sorted(frame for frames in self._planned for frame in frames)
-        self._harder_work_per_window = budget.harder_looks * heavy_growth / len(windows)
+        self._harder_work_per_window = (
+            budget.harder_looks * growth * self._work.heaviness / len(windows)
+        )
         self._harder_work_spent = 0.0
 
     def look_harder(self, poor_windows: Sequence[int], last_window: int) -> list[int]:
@@ -108,7 +110,9 @@ class Planner:
             else:
                 left -= self._work.spend(chosen, reached)
             for_changes = change_allowance / len(self._windows)
-            for frame in self._changes(window):
+            # Where keyframes are to spare, they show the changes for less.
+            has_spare_keyframes = len(self._keyframes(window)) > len(chosen)
+            for frame in [] if has_spare_keyframes else self._changes(window):
                 if self._work.to_reach(frame, reached) + self._work.per_candidate <= for_changes:
                     work = self._work.spend([frame], reached)
                     for_changes, left = for_changes - work, left - work
