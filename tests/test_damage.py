@@ -4,6 +4,7 @@ import io
 import random
 import resource
 
+import av
 import pillow_heif
 import pytest
 from PIL import Image
@@ -67,6 +68,20 @@ def test_a_damaged_video(client, tmp_path, name):
         else:
             assert len(result.frames) == 2 or result.warnings
             Image.open(outputs[0]).load()
+
+
+def test_a_soft_frame_beats_a_broken_one(tmp_path):
+    frames = [media.scene()] * 30 + [media.blurred(media.scene())] * 10
+    video = media.write_video(tmp_path / "v.mp4", frames, options={"g": "30"})
+    with av.open(video) as container:
+        keyframe = next(container.demux(video=0))
+    with video.open("r+b") as file:
+        file.seek(keyframe.pos + keyframe.size * 2 // 3)
+        file.write(random.Random(0).randbytes(200))
+    summary = filmstrip.summarize(video, 1)
+    assert summary.frames[0].time_s >= 1
+    assert "damaged at 0.0 s" in summary.warnings[0]
+    assert len(filmstrip.summarize(video, 4).frames) == 4
 
 
 @pytest.mark.parametrize("extension", [".jpg", ".png", ".tif", ".webp", ".avif", ".heic"])

@@ -62,6 +62,7 @@ def test_a_known_colour_comes_back(tmp_path, decoder, size, matrix, tag):
         ("hdr_pq_hevc10.mp4", "HDR"),
         ("rot90_mirrored.mp4", "mirrored"),
         ("av1.mkv", "av1"),
+        ("../footage/handheld_cockatoo.mp4", "4:4:4"),
     ],
 )
 def test_decord_refuses_by_name(shared_data, name, kind):

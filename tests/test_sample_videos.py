@@ -64,3 +64,14 @@ def test_each_gives_a_right_strip_or_the_right_refusal(shared_data, tmp_path, su
                     media.difference_levels(still.resize((96, 96)), shown.resize((96, 96)))
                     < tolerance
                 )
+
+
+def test_old_x264_footage_decodes_whole_from_any_keyframe(shared_data, tmp_path):
+    video = shared_data / "footage" / "handheld_cockatoo.mp4"
+    summary = filmstrip.summarize(video, 1, start_s=4, end_s=4.2, frames_dir=tmp_path)
+    [pick] = summary.frames
+    shown = ffmpeg_frame(video, pick.time_s).convert("RGB")
+    assert (media.difference_levels(Image.open(pick.path), shown) < 6, summary.warnings) == (
+        True,
+        (),
+    )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import bisect
+import contextlib
 import itertools
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
@@ -17,6 +18,9 @@ from filmstrip.video.frame_index import FrameIndex, has_timestamp_breaks, read_p
 
 # Other decoders either ignore the request to skip or skip frames that later ones need.
 _CODECS_THAT_SKIP = {"h264", "hevc", "mpeg2video"}
+# These may hold settings in their first packet alone, such as the x264 version whose faults the
+# decoder must imitate.
+_CODECS_TO_PRIME = {"h264", "hevc"}
 _SEEK_BACK_OFFS_S = (0, 1, 4, 16, 64)
 
 
@@ -25,6 +29,8 @@ class DecodedFrame:
     pts: int
     """The frame's own timestamp, whichever frame was asked for."""
     frame: av.VideoFrame
+    is_damaged: bool = False
+    """It, or a frame that it may build on, failed to decode whole."""
 
 
 class Decoder(Protocol):
@@ -47,6 +53,7 @@ class PyAvDecoder:
     ) -> None:
         self._video, self._facts, self._index = video, facts, index
         self._thread_count = thread_count
+        self._first_packet: av.Packet[av.VideoStream] | None = None
         self._configure()
         self.damaged_pts: set[int] = set()
 
@@ -58,6 +65,8 @@ class PyAvDecoder:
     ) -> Generator[DecodedFrame, None, None]:
         index = self._index
         group = max(int(np.searchsorted(index.keyframes.pts, wanted_pts[0], "right")) - 1, 0)
+        if group and self._first_packet is None and self._facts.codec in _CODECS_TO_PRIME:
+            self._first_packet = next(self._packets_from_keyframe(0, check_cancelled), None)
         packets = self._packets_from_keyframe(group, check_cancelled)
         keyframe = next(packets, None)
         if keyframe is None:
@@ -85,17 +94,24 @@ class PyAvDecoder:
         slack: int,
     ) -> Iterator[DecodedFrame]:
         index, codec = self._index, self._video.stream.codec_context
+        if self._first_packet is not None and not self._is_primed:
+            codec.skip_frame, self._is_primed = "ALL", True
+            with contextlib.suppress(av.FFmpegError):
+                codec.decode(self._first_packet)
         codec.flush_buffers()
+        is_damaged = False
         offset = int(index.keyframes.pts_offsets[group])
         may_skip = self._facts.codec in _CODECS_THAT_SKIP and not index.is_counted
         counted_pts = iter(index.pts)
         unsent = set(wanted_pts)
 
         def send(packet: av.Packet[av.VideoStream] | None, pts: int) -> Iterator[DecodedFrame]:
+            nonlocal is_damaged
             try:
                 frames = codec.decode(packet)
             except av.FFmpegError:
                 self.damaged_pts.add(pts)
+                is_damaged = True
                 return
             for frame in frames:
                 own_pts = None if frame.pts is None else frame.pts + offset
@@ -103,7 +119,8 @@ class PyAvDecoder:
                 if frame_pts is not None:
                     if frame.is_corrupt:
                         self.damaged_pts.add(int(frame_pts))
-                    yield DecodedFrame(int(frame_pts), frame)
+                    is_damaged = frame.is_corrupt or (is_damaged and not frame.key_frame)
+                    yield DecodedFrame(int(frame_pts), frame, is_damaged)
 
         pts = wanted_pts[0]
         for packet in packets:
@@ -171,6 +188,7 @@ class PyAvDecoder:
 
     def _configure(self) -> None:
         codec = self._video.stream.codec_context
+        self._is_primed = False
         codec.thread_count = self._thread_count
         codec.thread_type = "AUTO"
         codec.options = {"max_pixels": str(MAX_FRAME_PIXELS)}

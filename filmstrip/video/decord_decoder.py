@@ -93,6 +93,7 @@ def check_suits_decord(video: OpenVideo, facts: VideoFacts, index: FrameIndex) -
             for is_unfit, kind in (
                 ((frame.width, frame.height) != (facts.width_px, facts.height_px), "size changes"),
                 (is_hdr(frame), "HDR video"),
+                (facts.codec == "h264" and "444" in frame.format.name, "4:4:4 H.264"),
                 (frame.interlaced_frame, "interlaced video"),
                 (read_turn(frame) is not None, "rotated or mirrored video"),
             ):

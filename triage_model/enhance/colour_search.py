@@ -17,15 +17,16 @@ from triage_model.pictures import SOURCE_PIXELS, Floats, Pixels, resize_for_mode
 # Averaging cancels what is peculiar to one neighbour. A small bank has few that are near.
 _NEIGHBOUR_SHARES = (0.002, 0.006)
 _MIN_NEIGHBOUR_COUNTS = (1, 3)
-_STRENGTHS = (0.6, 1, 1.25)
-_CLEAR_LEAD = 0.4
+_STRENGTHS = (0.3, 0.6, 1, 1.25)
+_CLEAR_LEAD = 0.25
 # Log-odds against a grade for each unit of CIE76 that it lies from what the neighbours agree on.
 _DISSENT_COST = 0.1
 
-_MIN_VISIBLE_CHANGE = 4
+_MIN_VISIBLE_CHANGE = 3
 _GREY_CHROMA = 1.5
 _MAX_SLOPE = 4
 _MAX_NEWLY_LOST_SHARE = 0.01
+_BURNT_LIGHTNESS = 99
 _GARISH_CHROMA = 75
 _MAX_TINT_GAIN = 4
 _SKIN_HUE_DEGREES = (30, 65)
@@ -89,6 +90,8 @@ class _Guard:
 
     def fitted(self, grade: Grade) -> Grade:
         is_grey = np.quantile(_chroma(self.lab), 0.99) < _GREY_CHROMA
+        if (self.lab[..., 0] > _BURNT_LIGHTNESS).mean() > _MAX_NEWLY_LOST_SHARE:
+            grade = grade.keeping_white()
         return grade.without_tint() if is_grey else grade
 
     def look(self, grade: Grade) -> Floats:
@@ -109,13 +112,13 @@ class _Guard:
     def _clips(self, lab: Floats) -> bool:
         before, after = self.lab[..., 0], lab[..., 0]
         lost = ((after > 98) & (before < 94)) | ((after < 1) & (before > 5))
-        # Highlights that were burnt out look dirty once they are grey.
-        greyed = (before > 99) & (after < 90)
-        return bool((lost | greyed).mean() > _MAX_NEWLY_LOST_SHARE)
+        return bool(lost.mean() > _MAX_NEWLY_LOST_SHARE)
 
     def _is_garish(self, lab: Floats) -> bool:
         before, after = (np.quantile(_chroma(one), (0.1, 0.98)) for one in (self.lab, lab))
-        is_tinted = after[0] > max(1.8 * before[0], before[0] + _MAX_TINT_GAIN)
+        # Chroma grows with exposure, though the colours stay what they were.
+        exposure_gain = max((lab[..., 0].mean() + 16) / (self.lab[..., 0].mean() + 16), 1)
+        is_tinted = after[0] / exposure_gain > max(1.5 * before[0], before[0] + _MAX_TINT_GAIN)
         return bool(is_tinted or after[1] > max(_GARISH_CHROMA, 1.08 * before[1]))
 
     def _spoils_skin(self, grade: Grade) -> bool:

@@ -16,6 +16,7 @@ NO_CHANGE = np.append(np.tile(KNOTS, 3), 1).astype(np.float32)
 _LEVELS = np.linspace(0, 1, 256)
 # As a share of the range. It rounds the corners at the knots, which a sky would show as bands.
 _SMOOTHING_REACH = 12
+_DIMMEST_WHITE = 0.94
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,11 @@ class Grade:
     def without_tint(self) -> "Grade":
         """For black and white."""
         return Grade(np.tile(LUMA_WEIGHTS @ self.curves, (3, 1)), 1)
+
+    def keeping_white(self) -> "Grade":
+        """Highlights that are burnt out look dirty once they are grey or tinted."""
+        lifts = max(self.curves.max(), _DIMMEST_WHITE) - self.curves[:, -1:]
+        return Grade(self.curves + lifts * _LEVELS**6, self.saturation)
 
     def for_encoding(self, srgb_of_level: np.ndarray) -> "Grade":
         """The same change for pixels in which the 256 greys stand for other sRGB levels, 0 to 1."""

@@ -76,8 +76,12 @@ def _verdict(faces: Sequence[Face], series: Sequence[Sequence[Face]]) -> FaceVer
         max(_CLOSED_EYES_PENALTY * c, _SOFT_FACE_PENALTY * s)
         for c, s in zip(closed, soft, strict=True)
     )
-    faults = ("eyes closed",) if max(closed) > 0.75 else ("soft face",) if max(soft) > 0.5 else ()
-    return FaceVerdict(penalty, faults)
+    faults = {
+        "eyes closed": max(closed) > 0.75,
+        "soft face": max(soft) > 0.4,
+        "eyes less open": max(closed) > 0.2,
+    }
+    return FaceVerdict(penalty, tuple(fault for fault, holds in faults.items() if holds)[:1])
 
 
 def _fault(ratio: float, ratios: tuple[float, float]) -> float:

@@ -74,6 +74,7 @@ class Run:
     """Frames to take from one group of pictures. It can be paused, to go on with later windows."""
 
     wanted_pts: list[int]
+    takes_damaged: bool = False
     frames: Generator[DecodedFrame, None, None] | None = None
 
 
@@ -103,10 +104,13 @@ class Scout:
             max(int(_MAX_UNASSESSED_FULL_HD_FRAMES / max(footage.area, 0.5)), 3)
         )
 
-    def runs_for(self, frames: Iterable[int]) -> list[Run]:
+    def runs_for(self, frames: Iterable[int], *, takes_damaged: bool = False) -> list[Run]:
         index = self._footage.index
         groups = itertools.groupby(frames, index.group_of)
-        return [Run([int(index.pts[frame]) for frame in members]) for _, members in groups]
+        return [
+            Run([int(index.pts[frame]) for frame in members], takes_damaged)
+            for _, members in groups
+        ]
 
     def explore(
         self, runs: Sequence[Run], *, until_pts: int | None = None, stop_when_good: bool = False
@@ -145,9 +149,9 @@ class Scout:
         unchecked: deque[tuple[Contest, Candidate]] = deque()
         last_contest = self._contest_at(last_pts)
         for decoded in run.frames:
-            if (contest := self._contest_at(decoded.pts)) and (
-                candidate := self._enter(contest, decoded)
-            ):
+            is_wanted = run.takes_damaged or not decoded.is_damaged
+            contest = self._contest_at(decoded.pts) if is_wanted else None
+            if contest and (candidate := self._enter(contest, decoded)):
                 found.append((contest, candidate))
                 unchecked.append((contest, candidate))
             if decoded.pts + self._footage.index.slack_ticks >= last_pts:

@@ -43,10 +43,11 @@ def search(
         runs = [run for run in runs if run.wanted_pts[-1] >= until_pts]
         while frames := planner.look_harder(_poor_windows(scout, numbers), numbers[-1]):
             scout.explore(scout.runs_for(frames), stop_when_good=True)
-        empty = [number for number in numbers if not scout.contests[number].candidates]
-        scout.explore(
-            scout.runs_for(frame for number in empty for frame in planner.all_over(number))
-        )
+        # A damaged frame is better than none.
+        for takes_damaged in (False, True):
+            empty = [number for number in numbers if not scout.contests[number].candidates]
+            frames = [frame for number in empty for frame in planner.all_over(number)]
+            scout.explore(scout.runs_for(frames, takes_damaged=takes_damaged))
         yield [scout.contests.pop(number) for number in numbers]
 
 
