@@ -1,12 +1,13 @@
 import json
 
 import av
+import numpy as np
 import pytest
 from PIL import Image
 
 import filmstrip
 from tests import media
-from triage_model.faces.compare import examine_faces, judge_faces
+from triage_model.faces.compare import examine_faces, judge_faces, standings
 from triage_model.faces.detect import FaceBox
 from triage_model.faces.measure import Face
 
@@ -29,6 +30,12 @@ def test_eyes_closed_throughout_are_no_fault():
 
 def test_narrow_eyes_are_compared_with_their_own_and_not_a_neighbours():
     assert faults([face(0.24), face(0.4, x=300)], [face(0.25), face(0.4, x=300)]) == [(), ()]
+
+
+def test_a_blink_loses_to_a_near_equal_but_not_to_a_ruined_picture():
+    verdicts = judge_faces([[face(0.15)], [face()], []])
+    blink, near_equal, ruined = standings(np.array([2, 1.2, -1]), verdicts)
+    assert near_equal > blink > ruined
 
 
 def test_a_picture_without_faces_has_none():

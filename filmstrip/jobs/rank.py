@@ -11,7 +11,7 @@ from filmstrip.photos.examine import Examination, examine_photo
 from filmstrip.photos.load import map_photos
 from filmstrip.results import RankedPhoto, Ranking
 from triage_model.bradley_terry import series_strengths, win_probabilities
-from triage_model.faces.compare import FaceVerdict, judge_faces
+from triage_model.faces.compare import FaceVerdict, judge_faces, standings
 from triage_model.focus import VISIBLE_PENALTY, focus_penalties
 from triage_model.judge import Device, Judge, load_judge
 from triage_model.reasons import reasons_for_loser, reasons_for_winner
@@ -48,7 +48,7 @@ def photo_strengths(
     verdicts = judge_faces([examination.faces for examination in examinations])
     strengths = series_strengths(judge, np.stack([e.assessment.embedding for e in examinations]))
     softness = focus_penalties([examination.focus for examination in examinations])
-    return strengths - [verdict.penalty for verdict in verdicts] - softness, verdicts
+    return standings(strengths, verdicts) - softness, verdicts
 
 
 def rank_examined(

@@ -14,6 +14,7 @@ from triage_model.faces.measure import Face, measure_face
 _CLOSED_EYES_PENALTY = 5.0
 _SOFT_FACE_PENALTY = 2.5
 MAX_PENALTY = _CLOSED_EYES_PENALTY
+_SPOILED_GAPS = (1, 2)
 
 _WIDE_OPEN = 0.32
 _BARELY_OPEN = 0.22
@@ -56,6 +57,17 @@ def judge_faces(series: Sequence[Sequence[Face]]) -> list[FaceVerdict]:
     return [
         _verdict(faces, series) if not is_beyond_doubt(faces) else FaceVerdict() for faces in series
     ]
+
+
+def standings(strengths: np.ndarray, verdicts: Sequence[FaceVerdict]) -> np.ndarray:
+    """The model's strengths, less what faces cost.
+
+    Blur and bad exposure hide a blink. So a picture that is far weaker than another pays that
+    one's penalty too, and never overtakes it.
+    """
+    penalties = np.array([verdict.penalty for verdict in verdicts])
+    shares = np.interp(strengths[None] - strengths[:, None], _SPOILED_GAPS, (0, 1))
+    return np.asarray(strengths - np.maximum(penalties, (shares * penalties).max(axis=1)))
 
 
 def _verdict(faces: Sequence[Face], series: Sequence[Sequence[Face]]) -> FaceVerdict:

@@ -15,6 +15,7 @@ from triage_model.faces.compare import (
     examine_faces,
     is_beyond_doubt,
     judge_faces,
+    standings,
 )
 from triage_model.faces.measure import Face
 from triage_model.judge import Judge
@@ -96,7 +97,9 @@ class Final:
         return self._faces[chosen]
 
     def _standing(self, finalist: Candidate) -> float:
-        return self._strengths[finalist] - self._verdicts.get(finalist, FaceVerdict()).penalty
+        finalists, strengths = zip(*self._strengths.items(), strict=True)
+        verdicts = [self._verdicts.get(one, FaceVerdict()) for one in finalists]
+        return float(standings(np.array(strengths), verdicts)[finalists.index(finalist)])
 
     def _best_of(self, finalists: Sequence[Candidate]) -> Candidate | None:
         """Faces can only cost a frame its place, so examine from the top until one holds."""
