@@ -29,10 +29,15 @@ _PHOTOS_WITH_FACES = 60
 def report(inputs: Inputs, repeat_count: int) -> None:
     data = inputs.footage.parent
     _retouching(data / "retouch")
-    closer = list(_exposure_outcomes(data / "rated-photos"))
-    print(
-        f"\nBadly exposed val photos that move closer to the best: {sum(closer)} of {len(closer)}"
-    )
+    outcomes = list(_exposure_outcomes(data / "rated-photos"))
+    rows = [
+        [name, f"{sum(closer)} of {len(closer)} ({np.mean(closer):.0%})"]
+        for name, closer in (
+            ("L* is 12 from the best photo's", [closer for closer, _ in outcomes]),
+            ("L* is 12 further from 50 than the best photo's", [c for c, far in outcomes if far]),
+        )
+    ]
+    print_table("Badly exposed val photos", [["Chosen as", "Closer to the best photo"], *rows])
     _faces(data)
     _speed(inputs, repeat_count)
 
@@ -44,8 +49,8 @@ def _graded(path: Path) -> Image.Image:
 
 
 def _distance(first: Image.Image, second: Image.Image) -> float:
-    """Mean CIE76."""
-    gaps = to_lab(np.asarray(first)) - to_lab(np.asarray(second))
+    """Mean CIE76. An expert's version can be a pixel larger."""
+    gaps = to_lab(np.asarray(first)) - to_lab(np.asarray(second.resize(first.size)))
     return float(np.linalg.norm(gaps, axis=-1).mean())
 
 
@@ -73,7 +78,8 @@ def _retouching(folder: Path) -> None:
     print_table("Mean CIE76 on the retouched photos", rows)
 
 
-def _exposure_outcomes(folder: Path) -> Iterator[bool]:
+def _exposure_outcomes(folder: Path) -> Iterator[tuple[bool, bool]]:
+    """Whether each moves closer, and whether it is the one far from mid-grey and not the best."""
     for series in read_judgements(folder):
         if series.split == "val" and series.paths[1:]:
             best = load_photo(series.paths[series.ratings.argmax()])
@@ -82,7 +88,8 @@ def _exposure_outcomes(folder: Path) -> Iterator[bool]:
                 own, wanted = (to_lab(np.asarray(p))[..., 0].mean() for p in (photo, best))
                 is_worse = series.ratings.max() - rating >= _RATING_GAP
                 if is_worse and abs(own - wanted) >= _LIGHTNESS_GAP:
-                    yield _distance(_graded(path), best) < _distance(photo, best)
+                    is_closer = _distance(_graded(path), best) < _distance(photo, best)
+                    yield is_closer, abs(own - 50) - abs(wanted - 50) >= _LIGHTNESS_GAP
 
 
 def _faces(data: Path) -> None:

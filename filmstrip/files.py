@@ -39,6 +39,11 @@ def check_readable(path: Path, label: str | None = None) -> None:
         raise InputError(f"{label}: the file is empty")
 
 
+def real_path(path: Path) -> Path:
+    """As `Path.resolve`, which raises on a loop of links before Python 3.13."""
+    return Path(os.path.realpath(path))
+
+
 def read_bytes(path: Path) -> bytes:
     check_readable(path)
     return path.read_bytes()
@@ -130,7 +135,7 @@ class Outputs:
                     folder.mkdir(exist_ok=True)
                     self._new_folders.append(folder)
             if path not in self._staged:
-                staged = path.resolve().with_name(f".filmstrip-{secrets.token_hex(6)}.part")
+                staged = real_path(path).with_name(f".filmstrip-{secrets.token_hex(6)}.part")
                 self._staged[path] = staged
                 staged.touch(exist_ok=False)
 
@@ -159,7 +164,7 @@ class Outputs:
             if kind is None:
                 for path, staged in self._staged.items():
                     with writing(path):
-                        staged.replace(path.resolve())
+                        staged.replace(real_path(path))
         finally:
             for staged in self._staged.values():
                 with contextlib.suppress(OSError):

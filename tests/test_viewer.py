@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 import filmstrip
 from filmstrip.jobs.model.datasets import read_judgements
 from tests.albums import landscape, save_shot, write_album
+from tests.serving import wait_for
 
 ALL_LOADED = "images => images.length && images.every(image => image.naturalWidth > 0)"
 
@@ -22,8 +23,7 @@ def show(page, album):
 
 
 def wait_for_pictures(page, selector):
-    page.wait_for_load_state("networkidle")
-    assert page.locator(selector).evaluate_all(ALL_LOADED)
+    wait_for(lambda: page.locator(selector).evaluate_all(ALL_LOADED), 10)
 
 
 def press(page, *keys):
@@ -68,5 +68,5 @@ def test_names_stay_text_and_every_format_shows(page, tmp_path):
     expect(page.locator(".card .name")).to_have_text([name, "z.tif"])
     for key in ("Enter", "ArrowDown"):
         press(page, key)
-        page.locator(".frame img").evaluate("image => image.decode()")
+        wait_for_pictures(page, ".frame img")
         assert page.locator(".frame img").evaluate("image => image.naturalWidth") == 600

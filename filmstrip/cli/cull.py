@@ -6,6 +6,7 @@ from pathlib import Path
 import filmstrip
 from filmstrip.cli.common import add_json_option, add_model_options, printable, progress_bar, say
 from filmstrip.export.json_report import result_json
+from filmstrip.files import real_path
 from filmstrip.options import DEFAULT_MAX_SERIES_SIZE
 
 
@@ -70,8 +71,8 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _default_viewer(album: Path) -> str:
     """In the current folder, unless that would be writing into the album."""
-    name = f"{album.resolve().name or 'album'}.filmstrip.html"
-    if not Path.cwd().resolve().is_relative_to(album.resolve()):
+    name = f"{real_path(album).name or 'album'}.filmstrip.html"
+    if not Path.cwd().is_relative_to(real_path(album)):
         return name
     from filmstrip.jobs.cull.cache import album_folder
 

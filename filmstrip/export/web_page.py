@@ -5,6 +5,8 @@ import os
 from pathlib import Path
 from urllib.parse import quote
 
+from filmstrip.files import real_path
+
 
 def web_page(template: Path, data: object) -> bytes:
     """The template with the style sheet and the script of the same name, and `data`, inside it."""
@@ -22,6 +24,6 @@ def quote_path(relative: Path) -> str:
 
 def link_from(page: Path, target: Path) -> str:
     """A relative address, so that the two can move together."""
-    if page.resolve().anchor != target.resolve().anchor:
-        return target.resolve().as_uri()
-    return quote_path(Path(os.path.relpath(target.resolve(), page.resolve().parent)))
+    if real_path(page).anchor != real_path(target).anchor:
+        return real_path(target).as_uri()
+    return quote_path(Path(os.path.relpath(real_path(target), real_path(page).parent)))

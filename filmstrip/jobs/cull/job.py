@@ -17,6 +17,7 @@ from filmstrip.files import (
     check_extension,
     check_folder,
     output_paths,
+    real_path,
 )
 from filmstrip.jobs.cull.cache import SurveyCache, cache_folder
 from filmstrip.jobs.cull.grouping import find_series
@@ -138,7 +139,7 @@ def _check_options(album: Path, keep: int, max_series_size: int, keepers_dir: Pa
     check_count("the largest series size", max_series_size)
     check_series_size(max_series_size)
     if keepers_dir is not None:
-        if album.resolve().is_relative_to(keepers_dir.resolve()):
+        if real_path(album).is_relative_to(real_path(keepers_dir)):
             raise OptionError(f"{keepers_dir}: holds the album; copy keepers to another folder")
         check_can_fill(keepers_dir)
 

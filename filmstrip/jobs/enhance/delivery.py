@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from filmstrip.files import Outputs, StrPath, check_extension
+from filmstrip.files import Outputs, StrPath, check_extension, real_path
 from filmstrip.options import PHOTO_EXTENSIONS, EnhanceOptions, StillFormat, parse_aspect
 from filmstrip.results import Enhancement
 from triage_model.errors import OptionError, OutputError
@@ -27,7 +27,7 @@ def deliver(
         check_extension(result_path, PHOTO_EXTENSIONS)
     if comparison_path:
         check_extension(comparison_path, _COMPARISON_FORMATS)
-        if result_path and result_path.resolve() == comparison_path.resolve():
+        if result_path and real_path(result_path) == real_path(comparison_path):
             raise OptionError(f"{compare}: is named for both the result and the comparison")
     options = EnhanceOptions(
         aspect=None if aspect is None else parse_aspect(aspect),

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from filmstrip.files import check_readable
+from filmstrip.files import check_readable, real_path
 from filmstrip.jobs.model.datasets import load_for_model, read_judgements
 from triage_model.errors import InputError, OptionError, OutputError
 from triage_model.judge import load_judge
@@ -74,7 +74,9 @@ def train(data: Path, output: Path, recipe: Recipe, *, model: Path | None, devic
     run_id = hashlib.sha256(
         repr((record, [(s.paths, s.preferences.tobytes()) for s in series])).encode()
     )
-    work = output.resolve().with_name(f".{output.resolve().name}.training-{run_id.hexdigest()[:8]}")
+    work = real_path(output).with_name(
+        f".{real_path(output).name}.training-{run_id.hexdigest()[:8]}"
+    )
     try:
         (work / "model").mkdir(parents=True, exist_ok=True)
         _log.info("training on %d photos for %d steps", record["photo_count"], recipe.step_count)

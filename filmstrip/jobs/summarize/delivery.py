@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 from filmstrip.export.formats import render
 from filmstrip.export.web_page import link_from, quote_path
-from filmstrip.files import Outputs, StrPath, check_readable, output_paths
+from filmstrip.files import Outputs, StrPath, check_readable, output_paths, real_path
 from filmstrip.limits import check_lut_size
 from filmstrip.options import (
     EdlDialect,
@@ -104,7 +104,7 @@ def plan_delivery(
     options = SummaryOptions(
         frame_count=n, still_format=still_format, lut=_read_lut(lut), **settings
     )
-    uri = video.resolve().as_uri() if is_local else quote_path(video)
+    uri = real_path(video).as_uri() if is_local else quote_path(video)
     export = ExportOptions(video.name, uri, edl_dialect, timeline_start)
     folder = None if frames_dir is None else Path(frames_dir)
     return Delivery(video, for_outputs(options, paths), export, paths, folder, is_local)
