@@ -19,6 +19,9 @@ from triage_model.pictures import Pixels
 
 _GOOD_SCORE = 0.4
 _GOOD_DAMAGE = 0.2
+# The model forgives a sharp frame its exposure, yet a better exposed one may be near.
+_USUAL_MEAN_LEVELS = (70, 175)
+_GOOD_DAMAGE_IF_UNUSUAL = 0.06
 
 # The best candidate in each part of a window stays decoded. So the winner is rarely decoded twice,
 # and the finalists are far enough apart that one blink cannot spoil them all.
@@ -44,7 +47,9 @@ class Candidate:
     @property
     def is_good(self) -> bool:
         """Good enough to stop looking."""
-        return self.score >= _GOOD_SCORE and self.assessment.result().damage <= _GOOD_DAMAGE
+        is_usual = _USUAL_MEAN_LEVELS[0] <= self.preview[::4, ::4].mean() <= _USUAL_MEAN_LEVELS[1]
+        max_damage = _GOOD_DAMAGE if is_usual else _GOOD_DAMAGE_IF_UNUSUAL
+        return self.score >= _GOOD_SCORE and self.assessment.result().damage <= max_damage
 
 
 @dataclass
