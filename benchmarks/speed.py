@@ -1,6 +1,5 @@
 """Five frames from each reference video, beside the peers."""
 
-import sys
 from pathlib import Path
 
 from benchmarks.harness import FILMSTRIP, Command, print_table, race, thumbnail_filter
@@ -34,32 +33,10 @@ def _tools(video: Path) -> dict[str, list[Command]]:
         "Filmstrip": [[FILMSTRIP, video]],
         "ffmpeg `thumbnail`": [thumbnail_filter(video)],
         "The same on keyframes only": [thumbnail_filter(video, keyframes_only=True)],
-        "vcsi": [
-            [
-                Path(sys.executable).with_name("vcsi"),
-                video,
-                "-g",
-                "5x1",
-                "-s",
-                "30",
-                "-o",
-                "strip.jpg",
-            ]
-        ],
+        "vcsi": [["vcsi", video, "-g", "5x1", "-s", "30", "-o", "strip.jpg"]],
         "ffmpegthumbnailer, five calls": [
-            [
-                "ffmpegthumbnailer",
-                "-p",
-                "-i",
-                video,
-                "-o",
-                f"{percent}.jpg",
-                "-s",
-                "480",
-                "-t",
-                f"{percent}%",
-            ]
-            for percent in (10, 30, 50, 70, 90)
+            ["ffmpegthumbnailer", "-p", "-i", video, "-o", f"{n}.jpg", "-s", "480", "-t", f"{n}%"]
+            for n in (10, 30, 50, 70, 90)
         ],
     }
     if video.stem == "long":
