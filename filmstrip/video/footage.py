@@ -54,6 +54,7 @@ class Footage:
         self._unused_videos = [video]
         self._decoders: list[Decoder] = []
         self._idle_by_thread_count: dict[int, list[Decoder]] = defaultdict(list)
+        self._damaged_pts: set[int] = set()
         self._display: Display | None = None
 
     def close(self) -> None:
@@ -62,6 +63,14 @@ class Footage:
         for decoder in self._decoders:
             decoder.close()
 
+    def close_spare_decoders(self) -> None:
+        """Each keeps as many frame buffers as it ever needed. No thread may be decoding."""
+        for thread_count, idle in self._idle_by_thread_count.items():
+            while len(idle) > (self.thread_count if thread_count == 1 else 0):
+                self._decoders.remove(decoder := idle.pop())
+                self._damaged_pts |= decoder.damaged_pts
+                decoder.close()
+
     @property
     def display(self) -> Display:
         """Known once a frame has been decoded."""
@@ -69,7 +78,8 @@ class Footage:
         return self._display
 
     def damaged_times_s(self) -> list[Fraction]:
-        return sorted({self.facts.time_s(pts) for d in self._decoders for pts in d.damaged_pts})
+        damaged_pts = self._damaged_pts.union(*(d.damaged_pts for d in self._decoders))
+        return sorted(map(self.facts.time_s, damaged_pts))
 
     def frames(
         self, wanted_pts: Sequence[int], thread_count: int = 1

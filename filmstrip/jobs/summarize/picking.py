@@ -90,6 +90,8 @@ class Picker:
                         tasks = [pool.submit(presenter.present, *winner) for winner in winners]
                         yield from (task.result() for task in tasks)
                     start_s = contests[-1].window.end_s
+                    contests.clear()  # Frees their frames before more are decoded.
+                    footage.close_spare_decoders()
                 else:
                     warnings = tuple(self._warnings(footage))
                     self._report = Report(presenter.video_info(), warnings)

@@ -27,7 +27,7 @@ _GOOD_DAMAGE_IF_UNUSUAL = 0.06
 # and the finalists are far enough apart that one blink cannot spoil them all.
 _WINDOW_PART_COUNT = 4
 
-_MAX_UNASSESSED_FULL_HD_FRAMES = 12
+_MAX_UNASSESSED_FULL_HD_FRAMES = 8
 # A run that may stop early waits only for assessments this far back, so decoding never idles.
 _STOP_LAG = 1
 

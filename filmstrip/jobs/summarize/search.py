@@ -13,7 +13,8 @@ from triage_model.judge import Judge
 
 # Only one batch of windows holds frames at a time, so memory does not grow with their number.
 _MAX_BATCH_WINDOWS = 6
-_FULL_HD_WINDOWS_PER_BATCH = 20
+# In windows of 1080p. Memory fragments over many batches, so those are kept smaller.
+_SHORT_JOB_BATCH_AREA, _LONG_JOB_BATCH_AREA = 20, 3
 
 
 def search(
@@ -35,7 +36,8 @@ def search(
         lambda: on_progress(min(next(seen) / len(planner.first_look), 1)),
     )
     runs = scout.runs_for(planner.first_look)
-    batch_size = min(max(int(_FULL_HD_WINDOWS_PER_BATCH / footage.area), 1), _MAX_BATCH_WINDOWS)
+    area = _SHORT_JOB_BATCH_AREA if len(windows) <= _MAX_BATCH_WINDOWS else _LONG_JOB_BATCH_AREA
+    batch_size = min(max(int(area / footage.area), 1), _MAX_BATCH_WINDOWS)
     for first in range(0, len(windows), batch_size):
         numbers = range(first, min(first + batch_size, len(windows)))
         until_pts = int(footage.index.pts[windows[numbers[-1]].frames[-1]]) + 1
