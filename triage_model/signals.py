@@ -9,7 +9,6 @@ from triage_model.pictures import Floats, Pixels
 
 _TILE_PX = 32
 _BAR_LEVEL = 6
-_LOOK_ALIKE_LEVELS = 20
 
 
 @dataclass(frozen=True)
@@ -38,12 +37,15 @@ def measure(picture: Pixels) -> Signals:
     )
 
 
-def look_alike(first: Pixels, second: Pixels) -> bool:
-    """Whether two pictures at model size differ nowhere by more than noise or a slight shake."""
+def difference_levels(first: Pixels, second: Pixels) -> float:
+    """How unlike two pictures at model size are: mostly on the whole, and partly where most so.
+
+    Noise and a slight shake count for little.
+    """
     if first.shape != second.shape:
-        return False
-    difference = first[..., 1].astype(np.float32) - second[..., 1]
-    return bool(np.abs(_tile_means(difference, _TILE_PX // 2)).max() < _LOOK_ALIKE_LEVELS)
+        return 255
+    tiles = np.abs(_tile_means(first[..., 1].astype(np.float32) - second[..., 1], _TILE_PX // 2))
+    return float(tiles.mean() + tiles.max() / 10)
 
 
 def detail_sharpness(luma: Floats) -> float:

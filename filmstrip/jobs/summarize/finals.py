@@ -21,13 +21,15 @@ from triage_model.faces.measure import Face
 from triage_model.judge import Judge
 from triage_model.pictures import Floats
 from triage_model.reasons import reasons_for_winner
-from triage_model.signals import look_alike, measure
+from triage_model.signals import difference_levels, measure
 from triage_model.tournament import knockout
 
 # Log-odds. Frames nearer than this are equally good: 60 people in 100 would prefer the first.
 _CLEAR_LEAD = 0.4
 _RIVALS_MEASURED = 4
 _RUNNER_UP_COUNT = 3
+_LOOK_ALIKE_LEVELS = 25
+_NOISE_LEVELS = 3
 
 
 @dataclass(frozen=True)
@@ -66,12 +68,20 @@ class Final:
         """The leader, unless it repeats the previous pick and an equal, different frame exists."""
         leader = self._leader
         assert leader is not None, "held candidates always have their frames"
-        if previous is None or not look_alike(leader.preview, previous.preview):
+        if previous is None:
+            return leader
+        repeat_levels = difference_levels(leader.preview, previous.preview)
+        if repeat_levels > _LOOK_ALIKE_LEVELS:
             return leader
         bar = self._standing(leader) - _CLEAR_LEAD
-        equals = [finalist for finalist in self._strengths if self._standing(finalist) >= bar]
+        min_levels = 1.5 * repeat_levels + _NOISE_LEVELS
         other = self._best_of(
-            [equal for equal in equals if not look_alike(equal.preview, previous.preview)]
+            [
+                finalist
+                for finalist in self._strengths
+                if self._standing(finalist) >= bar
+                and difference_levels(finalist.preview, previous.preview) > min_levels
+            ]
         )
         return other if other and self._standing(other) >= bar else leader
 
