@@ -96,7 +96,7 @@ class _Guard:
         saliency = saliency_map(photo)
         steps = (np.arange(len(saliency)) + 0.5) / len(saliency)
         self._grid = np.stack(np.meshgrid(steps, steps), axis=-1)
-        middle = np.exp(-((self._grid - 0.5) ** 2).sum(axis=-1) / 0.3)
+        middle = np.exp(-((self._grid - 0.5) ** 2).sum(axis=-1) / 0.1)
         subject = (
             np.maximum(saliency * middle - np.median(saliency * middle), 0) ** 2 + 1e-9 * middle
         )
