@@ -67,7 +67,7 @@ def _series_as_video(series: list[Series], cache: Path) -> list[str]:
     def loss(times_s: list[float]) -> str:
         shown = (round(time_s * 30) // _FRAMES_PER_PHOTO % length for time_s in times_s)
         pairs = zip(series, shown, strict=True)
-        return f"{np.mean([s.ratings.max() - s.ratings[i % len(s.paths)] for s, i in pairs]):.3f}"
+        return f"{np.mean([s.ratings.max() - s.ratings[i % len(s.paths)] for s, i in pairs]):.4f}"
 
     return [
         "Rating lost on `val` series played as video",

@@ -28,7 +28,7 @@ _MAX_PEOPLE = 4
 # Of the largest face, and of the picture's shorter side.
 _MIN_FACE_SHARES = (0.6, 0.08)
 _PORTRAIT_MARGIN = 2.2
-_SAME_PERSON_COSINE = 0.6
+_SAME_PERSON_COSINE = 0.65
 
 
 @dataclass(frozen=True)
