@@ -188,7 +188,7 @@ class PyAvDecoder:
 
     def _configure(self) -> None:
         codec = self._video.stream.codec_context
-        self._is_primed = False
+        self._is_primed: bool = False
         codec.thread_count = self._thread_count
         codec.thread_type = "AUTO"
         codec.options = {"max_pixels": str(MAX_FRAME_PIXELS)}

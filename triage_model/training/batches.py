@@ -226,7 +226,7 @@ def _assemble(groups: list[_Group], aspect: float, area_px: int, encoder_name: s
     ratings = np.concatenate([group.ratings for group in groups])
     preferences = preferences_from_ratings(0.6 * ratings)
     rating_weights = np.concatenate([np.full_like(g.ratings, g.weight) for g in groups])
-    weights = _CROSS_SCENE_WEIGHT * np.outer(rating_weights, rating_weights)
+    weights: Floats = _CROSS_SCENE_WEIGHT * rating_weights[:, None] * rating_weights
     damages = np.concatenate([group.damages for group in groups])
     # Across scenes, a plain picture without a fault should beat a fine scene with one.
     damage_gaps = damages[None] - damages[:, None]
