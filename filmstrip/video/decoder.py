@@ -54,6 +54,7 @@ class PyAvDecoder:
         self._video, self._facts, self._index = video, facts, index
         self._thread_count = thread_count
         self._first_packet: av.Packet[av.VideoStream] | None = None
+        self._is_primed = False
         self._configure()
         self.damaged_pts: set[int] = set()
 
@@ -188,7 +189,7 @@ class PyAvDecoder:
 
     def _configure(self) -> None:
         codec = self._video.stream.codec_context
-        self._is_primed: bool = False
+        self._is_primed = False
         codec.thread_count = self._thread_count
         codec.thread_type = "AUTO"
         codec.options = {"max_pixels": str(MAX_FRAME_PIXELS)}
