@@ -38,7 +38,7 @@ def report(inputs: Inputs, repeat_count: int) -> None:
 
 
 def _grouping(inputs: Inputs) -> None:
-    clips = sorted(path for path in inputs.footage.iterdir() if path.suffix in (".mp4", ".webm"))
+    clips = inputs.clips()
     rated = read_judgements(inputs.footage.parent / "rated-photos")
 
     def stills(chosen: Iterable[Path]) -> Iterator[Iterable[Image.Image]]:

@@ -38,7 +38,7 @@ def report(inputs: Inputs, repeat_count: int) -> None:
         )
     ]
     print_table("Badly exposed val photos", [["Chosen as", "Closer to the best photo"], *rows])
-    _faces(data)
+    _faces(data, inputs.clips())
     _speed(inputs, repeat_count)
 
 
@@ -92,10 +92,7 @@ def _exposure_outcomes(folder: Path) -> Iterator[tuple[bool, bool]]:
                     yield is_closer, abs(own - 50) - abs(wanted - 50) >= _LIGHTNESS_GAP
 
 
-def _faces(data: Path) -> None:
-    clips = sorted(
-        path for path in (data / "footage").iterdir() if path.suffix in (".mp4", ".webm")
-    )
+def _faces(data: Path, clips: list[Path]) -> None:
     rated = (s.paths[0] for s in read_judgements(data / "rated-photos") if s.split == "val")
     stills = (s for clip in clips for s in itertools.islice(albums.stills(clip), 0, 30, 5))
     candidates = itertools.chain(stills, map(load_photo, rated))

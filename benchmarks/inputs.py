@@ -70,6 +70,9 @@ class Inputs:
     photos: Path
     """Real photos of 8 megapixels or more."""
 
+    def clips(self) -> list[Path]:
+        return sorted(path for path in self.footage.iterdir() if path.suffix in (".mp4", ".webm"))
+
     def reference(self, name: str) -> Path:
         """80 s of 1080p30 as a `phone` or an `export` has it, or the export looped to be `long`."""
         if name == "long":
@@ -98,9 +101,7 @@ class Inputs:
 
     def library(self, clip_count: int) -> Path:
         """Copies of the footage as it is, and of 10 s of `phone` and of `export`."""
-        clips = [
-            path for path in sorted(self.footage.iterdir()) if path.suffix in (".mp4", ".webm")
-        ]
+        clips = self.clips()
         for name in ("phone", "export"):
             clips.append(
                 self._write(f"{name}-10s", ffmpeg.input(str(self.reference(name)), t=10), c="copy")

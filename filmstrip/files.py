@@ -99,9 +99,9 @@ def walk_files(
             and name.lower() not in _CLUTTER_NAMES
         )
 
-    seen = {os.path.realpath(folder) for folder in skipped_folders}
+    seen = set(map(real_path, skipped_folders))
     for folder, subfolders, names in os.walk(root, onerror=note, followlinks=True):
-        if (real := os.path.realpath(folder)) in seen:
+        if (real := real_path(Path(folder))) in seen:
             subfolders.clear()
             continue
         seen.add(real)

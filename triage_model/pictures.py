@@ -58,6 +58,10 @@ def shrink(picture: Image.Image, min_pixels: int) -> Image.Image:
     return picture.reduce(factor) if factor > 1 else picture
 
 
+def quick_pixels(photo: Image.Image) -> Pixels:
+    return resize_for_model(shrink(photo, SOURCE_PIXELS))
+
+
 def fine_pixels(photo: Image.Image) -> Pixels:
     return resize_for_model(shrink(photo, SOURCE_PIXELS), area_px=FINE_AREA_PX)
 

@@ -1,5 +1,6 @@
 """Which writer an output's extension chooses."""
 
+import functools
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -23,15 +24,15 @@ def render(summary: Summary, name: str, options: ExportOptions) -> Iterator[tupl
     if extension == ".vtt":
         yield from trickplay.sprite_files(summary, name)
         return
-    markers = timeline.make_timeline(summary, options)
+    markers = functools.partial(timeline.make_timeline, summary, options)
     writers = {
         ".json": lambda: summary_json(summary).encode(),
         ".csv": lambda: spreadsheet.summary_csv(summary, options.video_name),
         ".html": lambda: player_page(summary, options.video_name, options.video_uri),
         ".bif": lambda: trickplay.bif(summary),
-        ".otio": lambda: timeline.otio(markers),
-        ".edl": lambda: timeline.edl(markers, options.edl_dialect),
-        ".fcpxml": lambda: timeline.fcpxml(markers),
-        ".xml": lambda: timeline.fcp7_xml(markers),
+        ".otio": lambda: timeline.otio(markers()),
+        ".edl": lambda: timeline.edl(markers(), options.edl_dialect),
+        ".fcpxml": lambda: timeline.fcpxml(markers()),
+        ".xml": lambda: timeline.fcp7_xml(markers()),
     }
     yield name, writers[extension]()

@@ -43,23 +43,25 @@ def examine_photos(paths: Sequence[Path], names: Sequence[Path], judge: Judge) -
 
 def photo_strengths(
     examinations: Sequence[Examination], judge: Judge
-) -> tuple[np.ndarray, list[FaceVerdict]]:
-    """Bradley-Terry strengths from the model, less what faces and fine focus cost each photo."""
+) -> tuple[np.ndarray, list[FaceVerdict], np.ndarray]:
+    """Bradley-Terry strengths from the model, less what faces and fine focus cost each photo.
+
+    With them come the verdicts on the faces, and the cost of fine focus.
+    """
     verdicts = judge_faces([examination.faces for examination in examinations])
     strengths = series_strengths(judge, np.stack([e.assessment.embedding for e in examinations]))
-    softness = focus_penalties([examination.focus for examination in examinations])
-    return standings(strengths, verdicts) - softness, verdicts
+    softness = np.array(focus_penalties([examination.focus for examination in examinations]))
+    return standings(strengths, verdicts) - softness, verdicts, softness
 
 
 def rank_examined(
     examinations: Sequence[Examination], names: Sequence[Path], judge: Judge
 ) -> tuple[Ranking, list[int]]:
     """The ranking, and where each of its photos stands in `examinations`."""
-    strengths, verdicts = photo_strengths(examinations, judge)
+    strengths, verdicts, softness = photo_strengths(examinations, judge)
     order = sorted(range(len(names)), key=lambda row: (-strengths[row], names[row]))
     best, *others = (examinations[row].signals for row in order)
-    softness = np.array(focus_penalties([examinations[row].focus for row in order]))
-    is_softer = (softness - softness[0] > VISIBLE_PENALTY).tolist()
+    is_softer = (softness[order] - softness[order[0]] > VISIBLE_PENALTY).tolist()
     has_finer_focus = 0 < len(others) <= 2 * sum(is_softer)
     reasons = [reasons_for_winner(best, others, verdicts[order[0]], verdicts, has_finer_focus)]
     reasons += [

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 from PIL import ExifTags, Image
 
-from filmstrip.photos.load import TAG_ERRORS
+from filmstrip.photos.load import DAMAGE_ERRORS
 
 _TIME = re.compile(r"(\d{4})\D(\d\d)\D(\d\d)\D(\d\d)\D(\d\d)\D(\d\d)")
 
@@ -24,7 +24,7 @@ def read_capture(photo: Image.Image) -> Capture:
     """Damaged or absurd tags count as missing."""
     tag = ExifTags.Base
     tags: dict[int, object] = {}
-    with contextlib.suppress(*TAG_ERRORS):
+    with contextlib.suppress(*DAMAGE_ERRORS):
         tags |= photo.getexif()
         tags |= photo.getexif().get_ifd(ExifTags.IFD.Exif)
 

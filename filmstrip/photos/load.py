@@ -24,9 +24,11 @@ from triage_model.pictures import shrink
 # Never EPS, for which Pillow would run Ghostscript. MPO opens as JPEG.
 _FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "AVIF", "GIF", "BMP")
 _HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
-_DECODING_ERRORS = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, struct.error)
-TAG_ERRORS = (*_DECODING_ERRORS, LookupError, TypeError, AttributeError, ArithmeticError)
-"""What Pillow raises on damaged EXIF, which viewers ignore."""
+DAMAGE_ERRORS = (
+    *(OSError, ValueError, SyntaxError, EOFError, RuntimeError, struct.error),
+    *(LookupError, TypeError, AttributeError, ArithmeticError),
+)
+"""What Pillow raises on damaged pixels, and on damaged EXIF, which viewers ignore."""
 
 # Each thread may hold a whole photo.
 _MAX_THREADS = 8
@@ -77,7 +79,7 @@ def open_photo(path: Path, label: str | None = None) -> Iterator[Image.Image]:
         raise LimitError(f"{label}: is over the limit of {MAX_PHOTO_PIXELS:,} pixels") from error
     except UnidentifiedImageError as error:
         raise InputError(f"{label}: is not a photo in a format that Filmstrip reads") from error
-    except TAG_ERRORS as error:
+    except DAMAGE_ERRORS as error:
         raise InputError(f"{label}: the photo is cut off or damaged") from error
 
 
@@ -106,7 +108,7 @@ def to_upright_srgb(photo: Image.Image, min_pixels: int | None = None) -> Image.
 def turn_upright(photo: Image.Image) -> None:
     """Decode, and turn in place."""
     photo.load()
-    with suppress(*TAG_ERRORS):
+    with suppress(*DAMAGE_ERRORS):
         ImageOps.exif_transpose(photo, in_place=True)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import ExifTags, Image
 
 from filmstrip.photos.deep import read_deep
-from filmstrip.photos.load import TAG_ERRORS, open_photo, to_eight_bits, to_srgb, turn_upright
+from filmstrip.photos.load import DAMAGE_ERRORS, open_photo, to_eight_bits, to_srgb, turn_upright
 from triage_model.enhance.crop import Crop
 from triage_model.enhance.grade import Grade
 from triage_model.judge import core_count
@@ -105,11 +105,11 @@ def load_master(path: Path, label: str | None = None) -> Master:
 def _read_exif(photo: Image.Image) -> Image.Exif:
     """A copy that outlives the file, less any tag that is too damaged to be written again."""
     exif = Image.Exif()
-    with suppress(*TAG_ERRORS):
+    with suppress(*DAMAGE_ERRORS):
         source = photo.getexif()
         exif.endian = source.endian
         for tag in source:
-            with suppress(*TAG_ERRORS):
+            with suppress(*DAMAGE_ERRORS):
                 if tag in (ExifTags.IFD.Exif, ExifTags.IFD.GPSInfo):
                     entries = source.get_ifd(tag).items()
                     exif[tag] = {
@@ -125,6 +125,6 @@ def _read_exif(photo: Image.Image) -> Image.Exif:
 def _is_writable(tag: int, value: object) -> bool:
     trial = Image.Exif()
     trial[tag] = value
-    with suppress(*TAG_ERRORS):
+    with suppress(*DAMAGE_ERRORS):
         return bool(trial.tobytes())
     return False

@@ -3,13 +3,13 @@
 import asyncio
 import contextlib
 import errno
-import os
 import re
 import shutil
 import tempfile
 from pathlib import Path
 from typing import BinaryIO
 
+from filmstrip.files import real_path
 from filmstrip.service.settings import Settings
 from filmstrip.service.status import BusyError, ForbiddenPathError
 from filmstrip.v1 import filmstrip_pb2 as pb
@@ -92,7 +92,7 @@ class Intake:
         root = self._settings.media_root.resolve()
         # The answer is the same whether or not something exists outside the root.
         if "\0" not in name and ".." not in Path(name).parts:
-            path = Path(os.path.realpath(root / name))
+            path = real_path(root / name)
             if path.is_relative_to(root):
                 return path
         raise ForbiddenPathError(f"{name}: is not inside the server's media root")

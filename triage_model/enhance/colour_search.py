@@ -12,7 +12,7 @@ from triage_model.enhance.grade import Grade
 from triage_model.enhance.jury import clear_winner
 from triage_model.faces.detect import FaceBox
 from triage_model.judge import Judge
-from triage_model.pictures import SOURCE_PIXELS, Floats, Pixels, resize_for_model, shrink
+from triage_model.pictures import Floats, Pixels, quick_pixels
 
 # Averaging cancels what is peculiar to one neighbour. A small bank has few that are near.
 _NEIGHBOUR_SHARES = (0.002, 0.006)
@@ -37,7 +37,7 @@ def choose_grade(
     photo: Image.Image, faces: Sequence[FaceBox], judge: Judge, bank: Bank
 ) -> Grade | None:
     """None unless some safe grade is clearly preferred to the photo as it is."""
-    pixels = resize_for_model(shrink(photo, SOURCE_PIXELS))
+    pixels = quick_pixels(photo)
     original = judge.assess(pixels).result()
     counts = np.maximum(np.multiply(_NEIGHBOUR_SHARES, len(bank.grades)), _MIN_NEIGHBOUR_COUNTS)
     histogram = colour_descriptor(pixels)
@@ -66,7 +66,7 @@ def choose_grade(
 
 def describe_grade(photo: Image.Image, grade: Grade) -> Iterator[str]:
     """What the grade does to this photo, in measured words."""
-    pixels = resize_for_model(shrink(photo, SOURCE_PIXELS))
+    pixels = quick_pixels(photo)
     before, after = (to_lab(p).reshape(-1, 3) for p in (pixels, grade.apply_to_pixels(pixels)))
     lightness, _, yellowness = (after - before).mean(axis=0)
     changes = (

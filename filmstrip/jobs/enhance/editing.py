@@ -21,7 +21,7 @@ from triage_model.enhance.jury import leads_over
 from triage_model.faces.compare import examine_faces
 from triage_model.faces.detect import FaceBox
 from triage_model.judge import Judge
-from triage_model.pictures import SOURCE_PIXELS, resize_for_model, shrink
+from triage_model.pictures import SOURCE_PIXELS, quick_pixels
 
 
 def edit_photo(
@@ -89,7 +89,7 @@ def _aspect_of_copy(
 
 
 def _preference(judge: Judge, before: Image.Image, after: Image.Image) -> float:
-    original, result = (resize_for_model(shrink(photo, SOURCE_PIXELS)) for photo in (before, after))
+    original, result = (quick_pixels(photo) for photo in (before, after))
     return float(sigmoid(leads_over(judge, judge.assess(original).result(), [result]))[0])
 
 
