@@ -71,8 +71,8 @@ def _noise_levels(luma: Floats) -> float:
 
 def _tile_means(values: Floats, side_px: int) -> Floats:
     rows, columns = (length // side_px for length in values.shape)
-    tiles = values[: rows * side_px, : columns * side_px].reshape(rows, side_px, columns, side_px)
-    return np.asarray(tiles.mean(axis=(1, 3)).ravel(), dtype=np.float32)
+    bands = values[: rows * side_px, : columns * side_px].reshape(rows, side_px, -1).sum(axis=1)
+    return np.asarray(bands.reshape(-1, side_px).sum(axis=1) / side_px**2, dtype=np.float32)
 
 
 def _without_bars(luma: Floats) -> Floats:

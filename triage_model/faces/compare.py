@@ -32,10 +32,12 @@ class FaceVerdict:
 
 
 def examine_faces(picture: Image.Image, expected: Sequence[Face] = ()) -> list[Face]:
-    """The faces, from left to right. `expected` faces of a similar picture spare the search."""
+    """The faces, from left to right. Those `expected` from a similar picture ease the search."""
     faces = [measure_face(picture, face.box) for face in expected]
     if not faces or None in faces:
-        faces = [measure_face(picture, box) for box in find_faces(picture)]
+        smallest_px = min((face.box.side_px for face in expected), default=0)
+        boxes = find_faces(picture, smallest_px / _MAX_SIZE_RATIO)
+        faces = [measure_face(picture, box) for box in boxes]
     distinct: list[Face] = []
     for face in faces:
         if face and not any(face.box.overlaps(other.box) for other in distinct):

@@ -11,12 +11,16 @@ from triage_model.faces.networks import INPUT_SIDE_PX, run_network
 MIN_FACE_PX = 48
 
 # The detector sees a face down to about this size in its input.
-_MIN_SEEN_FACE_PX = 13.5
-_GRID_SIDE = 48
+_MIN_SEEN_FACE_PX = 15.5
+_CELL_PX = 4
+_STRIDE_PX = 32
+# In a tile larger than it was trained on, the detector misses small faces.
+_MAX_TILE_PX = INPUT_SIDE_PX
 # Lenient, because the mesh checks every find.
 _MIN_LOG_ODDS = -1.0
 # The detector misses a face that fills its input, so a last look leaves a wide border.
 _CLOSE_UP_SCALE = 0.55
+_CLOSE_UP_BORDER_PX = 24
 _TILE_OVERLAP_PX = 16
 _LEVEL_RATIO = 5
 
@@ -31,20 +35,21 @@ class FaceBox:
         return math.dist(self.centre, other.centre) < 0.5 * max(self.side_px, other.side_px)
 
 
-def find_faces(picture: Image.Image) -> list[FaceBox]:
-    """Faces of 48 px and more, surest first. Large pictures are searched whole and in tiles."""
-    finest = _MIN_SEEN_FACE_PX / MIN_FACE_PX
+def find_faces(picture: Image.Image, min_side_px: float = MIN_FACE_PX) -> list[FaceBox]:
+    """The faces, surest first. Large pictures are searched whole and in tiles."""
+    finest = _MIN_SEEN_FACE_PX / max(min_side_px, MIN_FACE_PX)
     whole = INPUT_SIDE_PX / max(picture.size)
     level_count = math.ceil(math.log(max(finest / whole / 1.1, 1), _LEVEL_RATIO))
     found: list[tuple[float, FaceBox]] = []
     level = picture
     scales = np.geomspace(whole, finest, level_count + 1).tolist()[::-1]
-    for scale in [*scales, whole * _CLOSE_UP_SCALE]:
+    looks = [*((scale, 0) for scale in scales), (whole * _CLOSE_UP_SCALE, _CLOSE_UP_BORDER_PX)]
+    for scale, border_px in looks:
         size = (max(round(picture.width * scale), 1), max(round(picture.height * scale), 1))
         level = level.resize(size, Image.Resampling.BILINEAR, reducing_gap=1)
-        for left in _tile_starts(level.width):
-            for top in _tile_starts(level.height):
-                found += _search_tile(level, left, top, scale)
+        for left, right in _tile_spans(level.width, border_px):
+            for top, bottom in _tile_spans(level.height, border_px):
+                found += _search_tile(level, (left, top, right, bottom), scale)
     faces: list[FaceBox] = []
     for _, box in sorted(found, key=lambda scored: -scored[0]):
         if box.side_px >= 0.75 * MIN_FACE_PX and not any(box.overlaps(face) for face in faces):
@@ -52,28 +57,30 @@ def find_faces(picture: Image.Image) -> list[FaceBox]:
     return faces
 
 
-def _tile_starts(length_px: int) -> list[int]:
-    spare_px = length_px - INPUT_SIDE_PX
-    if spare_px <= 0:
-        return [spare_px // 2]
-    step_count = math.ceil(spare_px / (INPUT_SIDE_PX - _TILE_OVERLAP_PX))
-    return [round(spare_px * step / step_count) for step in range(step_count + 1)]
+def _tile_spans(length_px: int, border_px: int) -> list[tuple[int, int]]:
+    """The fewest equal, overlapping tiles that cover a side. One alone is centred on it."""
+    unshared_px = max(length_px + 2 * border_px - _TILE_OVERLAP_PX, 1)
+    count = math.ceil(unshared_px / (_MAX_TILE_PX - _TILE_OVERLAP_PX))
+    side_px = _STRIDE_PX * math.ceil((unshared_px / count + _TILE_OVERLAP_PX) / _STRIDE_PX)
+    shares = [tile / (count - 1) for tile in range(count)] if count > 1 else [0.5]
+    starts = [round((length_px - side_px) * share) for share in shares]
+    return [(start, start + side_px) for start in starts]
 
 
 def _search_tile(
-    level: Image.Image, left: int, top: int, scale: float
+    level: Image.Image, bounds: tuple[int, int, int, int], scale: float
 ) -> list[tuple[float, FaceBox]]:
-    tile = level.crop((left, top, left + INPUT_SIDE_PX, top + INPUT_SIDE_PX))
+    left, top, _, _ = bounds
+    tile = level.crop(bounds).convert("RGB")
     [shapes], [log_odds] = run_network("detector", np.asarray(tile) / np.float32(127.5) - 1)
     found = []
     for cell in np.flatnonzero(log_odds[:, 0] > _MIN_LOG_ODDS):
-        row, column = divmod(int(cell), _GRID_SIDE)
+        row, column = divmod(int(cell), tile.width // _CELL_PX)
         # Relative to the cell: the centre, the size, and then landmarks, eyes first.
         x, y, width, height, right_x, right_y, left_x, left_y = shapes[cell, :8].tolist()
-        cell_px = INPUT_SIDE_PX / _GRID_SIDE
         centre = (
-            (left + (column + 0.5) * cell_px + x) / scale,
-            (top + (row + 0.5) * cell_px + y) / scale,
+            (left + (column + 0.5) * _CELL_PX + x) / scale,
+            (top + (row + 0.5) * _CELL_PX + y) / scale,
         )
         box = FaceBox(
             centre, max(width, height) / scale, math.atan2(left_y - right_y, left_x - right_x)

@@ -76,7 +76,7 @@ def _upright_crop(picture: Image.Image, box: FaceBox) -> Image.Image:
     matrix = (cos, -sin, x - half * (cos - sin), sin, cos, y - half * (sin + cos))
     return picture.transform(
         (INPUT_SIDE_PX,) * 2, Image.Transform.AFFINE, matrix, Image.Resampling.BILINEAR
-    )
+    ).convert("RGB")
 
 
 def _box_around(points: np.ndarray, seen_in: FaceBox) -> FaceBox:

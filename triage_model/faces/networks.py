@@ -5,8 +5,6 @@ import threading
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-import numpy as np
-
 from triage_model.onnx_session import load_session
 from triage_model.pictures import Floats
 
@@ -20,9 +18,7 @@ _loading = {"detector": threading.Lock(), "mesh": threading.Lock()}
 
 
 def run_network(name: _Name, picture: Floats) -> list[Floats]:
-    outputs: list[Floats] = load_network(name).run(
-        None, {"input_1": picture[None].astype(np.float32)}
-    )
+    outputs: list[Floats] = load_network(name).run(None, {"input_1": picture[None]})
     return outputs
 
 

@@ -30,7 +30,7 @@ from triage_model.scene import Scene
 from triage_model.signals import Signals
 
 # Raise it whenever a survey of the same file would come out differently.
-_SURVEY_VERSION = 1
+_SURVEY_VERSION = 2
 _UNUSED_DAYS_KEPT = 60
 _RECORDS = {
     kind.__name__: kind
