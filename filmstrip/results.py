@@ -50,7 +50,7 @@ class Pick:
     window_start_s: float
     window_end_s: float
     candidate_count: int
-    """How many of the window's frames the model saw."""
+    """How many of the window's frames were examined."""
     score: float
     """The predicted human rating, 0 to 1."""
     reasons: tuple[str, ...]

@@ -41,7 +41,7 @@ def test_a_pick_says_why(tmp_path, fault, reason):
 @pytest.fixture
 def dear_decoding(monkeypatch):
     """Make small videos as dear, against the budget, as 1080p is."""
-    monkeypatch.setitem(planner._BUDGETS, "balanced", planner._Budget(0, 1, 8000))
+    monkeypatch.setitem(planner._BUDGETS, "balanced", planner._Budget(0, 1, 0, 8000))
 
 
 def test_a_poor_window_gets_a_harder_look_and_a_good_one_does_not(tmp_path, dear_decoding):

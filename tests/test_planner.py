@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from filmstrip.timecode import Timecode
 from filmstrip.video.container import VideoFacts
 from filmstrip.video.frame_index import FrameIndex, Keyframes
-from filmstrip.video.planner import Planner
+from filmstrip.video.planner import Planner, PoorWindow
 from filmstrip.video.windows import split_windows
 from filmstrip.video.work import WorkModel
 
@@ -93,7 +93,8 @@ def test_every_window_gets_candidates_and_none_twice(made, count, effort):
     for window in windows:
         inside = sum(frame in window.frames for frame in planned)
         assert inside == min(30, len(window.frames)) if effort == "thorough" else inside >= 1
-    while more := planner.look_harder(range(len(windows)), len(windows) - 1):
+    poor = [PoorWindow(number, number % 2 == 0) for number in range(len(windows))]
+    while more := planner.look_harder(poor, len(windows) - 1):
         planned += more
     assert len(planned) == len(set(planned))
 
@@ -114,3 +115,28 @@ def test_a_cut_that_has_no_keyframe_is_looked_at():
     index.sizes_bytes[::480] = index.sizes_bytes[200] = 150_000
     plan = Planner(index, facts, split_windows(index, facts, 5, None, None), "balanced").first_look
     assert any(200 <= frame < 210 for frame in plan)
+
+
+def harder_looks(keyframe_interval, *, is_spoiled):
+    index, facts = footage(2400, keyframe_interval)
+    planner = Planner(index, facts, split_windows(index, facts, 5, None, None), "balanced")
+    frames = []
+    while more := planner.look_harder([PoorWindow(0, is_spoiled)], 4):
+        frames += more
+    return sorted(frame for frame in frames + planner.first_look if frame < 480)
+
+
+def test_only_a_spoiled_window_is_searched_between_near_keyframes():
+    assert harder_looks(60, is_spoiled=False) == list(range(0, 480, 60))
+    assert any(frame % 60 for frame in harder_looks(60, is_spoiled=True))
+
+
+def test_a_soft_window_is_searched_between_far_keyframes():
+    assert max(np.diff(harder_looks(250, is_spoiled=False))) < 3 * 30
+
+
+def test_frames_that_are_decoded_on_the_way_are_examined():
+    index, facts = footage(2400, 240)
+    windows = split_windows(index, facts, 80, None, None)
+    plan = Planner(index, facts, windows, "balanced").first_look
+    assert all(sum(frame in window.frames for frame in plan) >= 15 for window in windows[:7])

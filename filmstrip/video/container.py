@@ -57,8 +57,9 @@ class VideoFacts:
 class OpenVideo:
     """A demuxer on the file's footage stream. Each thread needs its own."""
 
-    def __init__(self, path: Path, label: str) -> None:
-        """`label` stands for the file in messages."""
+    def __init__(self, path: Path, label: str, *, skips_probe: bool = False) -> None:
+        """`label` stands for the file in messages. See `may_skip_probe`."""
+        self._options = _OPEN_OPTIONS | ({"skip_frame": "all"} if skips_probe else {})
         check_readable(path, label)
         _refuse_camera_raw(path.suffix.lower(), label)
         self.path, self.label, self.size_bytes = path, label, path.stat().st_size
@@ -84,6 +85,12 @@ class OpenVideo:
     def close(self) -> None:
         self.container.close()
         self._file.close()
+
+    @property
+    def may_skip_probe(self) -> bool:
+        """Opening H.264 decodes a frame to learn its facts. In MP4, decoding needs none."""
+        is_mp4 = self.container.format.name.startswith("mov")
+        return is_mp4 and self.stream.codec_context.name == "h264"
 
     def facts(self) -> VideoFacts:
         stream, codec = self.stream, self.stream.codec_context
@@ -126,7 +133,7 @@ class OpenVideo:
     def _open_container(self) -> InputContainer:
         try:
             container: InputContainer = av.open(
-                self._file, "r", options=_OPEN_OPTIONS, buffer_size=_READ_BUFFER_BYTES, **_ODD_TAGS
+                self._file, "r", options=self._options, buffer_size=_READ_BUFFER_BYTES, **_ODD_TAGS
             )
         except (av.FFmpegError, OSError) as error:
             self._file.seek(0)

@@ -54,7 +54,11 @@ class Display:
 
     def for_faces(self, frame: av.VideoFrame) -> Image.Image:
         """At full size, converted the quick way. Faces show well enough with no colour table."""
-        return self._convert(frame, self.size(frame), Interpolation.FAST_BILINEAR)
+        size, scaling = self.size(frame), Interpolation.FAST_BILINEAR
+        if frame.format.components[0].bits > 8:
+            # Each of these two steps has a fast path in FFmpeg, and the single step has none.
+            frame = frame.reformat(format="yuv420p", interpolation=scaling, threads=1)
+        return self._convert(frame, size, scaling, "RGBX")
 
     def picture(self, frame: av.VideoFrame, size: tuple[int, int] | None = None) -> Image.Image:
         """The frame for people to look at, at `size` or at full size."""
@@ -67,8 +71,9 @@ class Display:
         return picture.filter(table) if table else picture
 
     def _convert(
-        self, frame: av.VideoFrame, size: tuple[int, int], scaling: Interpolation
+        self, frame: av.VideoFrame, size: tuple[int, int], scaling: Interpolation, mode: str = "RGB"
     ) -> Image.Image:
+        """Pillow takes RGBX with no copy."""
         # Setting a scaler up costs more than using it, so each thread keeps one of each kind.
         scaler = vars(self._scalers).setdefault(str(scaling), VideoReformatter())
         width, height = self._turned(size)
@@ -76,15 +81,14 @@ class Display:
             frame,
             width,
             height,
-            "rgb24",
+            {"RGB": "rgb24", "RGBX": "rgb0"}[mode],
             src_colorspace="ITU709" if is_untagged_hd(frame) else None,
             interpolation=scaling,
             threads=1,
         )
         plane = rgb.planes[0]
-        picture = Image.frombytes(
-            "RGB", (width, height), memoryview(plane), "raw", "RGB", plane.line_size
-        )
+        data = np.frombuffer(memoryview(plane), np.uint8)
+        picture = Image.frombuffer(mode, (width, height), data, "raw", mode, plane.line_size, 1)
         return picture if self._turn is None else picture.transpose(self._turn)
 
     def _turned(self, size: tuple[int, int]) -> tuple[int, int]:

@@ -1,5 +1,7 @@
 """A video file that many threads can take frames from."""
 
+import ctypes
+import sys
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Generator, Sequence
@@ -39,7 +41,7 @@ class Footage:
         self._uses_decord, self._lut = decoder_name == "decord", lut
         video = OpenVideo(path, label)
         try:
-            self.facts = video.facts()
+            self.facts, self._skips_probe = video.facts(), video.may_skip_probe
             index = None if exact or self._uses_decord else estimate_index(video, self.facts)
             self.index = index or scan_index(video, self.facts, check_cancelled)
             if self._uses_decord:
@@ -62,14 +64,19 @@ class Footage:
             video.close()
         for decoder in self._decoders:
             decoder.close()
+        # Their frame buffers would otherwise wait for the garbage collector.
+        self._decoders.clear()
+        self._idle_by_thread_count.clear()
 
     def close_spare_decoders(self) -> None:
-        """Each keeps as many frame buffers as it ever needed. No thread may be decoding."""
-        for thread_count, idle in self._idle_by_thread_count.items():
-            while len(idle) > (self.thread_count if thread_count == 1 else 0):
-                self._decoders.remove(decoder := idle.pop())
-                self._damaged_pts |= decoder.damaged_pts
-                decoder.close()
+        """Each keeps as many frame buffers as it ever needed."""
+        with self._lock:
+            for thread_count, idle in self._idle_by_thread_count.items():
+                while len(idle) > (self.thread_count if thread_count == 1 else 0):
+                    self._decoders.remove(decoder := idle.pop())
+                    self._damaged_pts |= decoder.damaged_pts
+                    decoder.close()
+                    _return_freed_memory()
 
     @property
     def display(self) -> Display:
@@ -101,7 +108,7 @@ class Footage:
             if idle := self._idle_by_thread_count[thread_count]:
                 return idle.pop()
             video = self._unused_videos.pop() if self._unused_videos else None
-        video = video or OpenVideo(self._path, self.label)
+        video = video or OpenVideo(self._path, self.label, skips_probe=self._skips_probe)
         decoder: Decoder = (
             DecordDecoder(video, self.index, thread_count)
             if self._uses_decord
@@ -109,3 +116,9 @@ class Footage:
         )
         self._decoders.append(decoder)
         return decoder
+
+
+def _return_freed_memory() -> None:
+    """glibc keeps freed frames for the thread that made them, which adds up over a long job."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

@@ -46,6 +46,8 @@ class FrameIndex:
     is_counted: bool = False
     """The file gives no usable times, so frames are counted from the start as they are decoded."""
     is_cut_off: bool = False
+    is_leaf: NDArray[np.bool_] | None = None
+    """If known, the frames that nothing builds on. They are coarser, and can be skipped."""
 
     @property
     def is_exact(self) -> bool:
@@ -111,12 +113,19 @@ def scan_index(
         keyframes=Keyframes(pts[keys], positions[keys], offsets[keys]),
         is_counted=is_counted,
         is_cut_off=_is_cut_off(video, facts, end_pts),
+        is_leaf=_leaves(pts)[shown],
     )
 
 
 def has_timestamp_breaks(video: OpenVideo) -> bool:
     """Whether the format lets timestamps restart, as they do where broadcasts are joined."""
     return _has_flag(video, Flags.ts_discont)
+
+
+def _leaves(pts: Integers) -> NDArray[np.bool_]:
+    """From times in decoding order: a frame that follows a later one and precedes none earlier."""
+    latest_before, earliest_after = np.maximum.accumulate(pts), np.minimum.accumulate(pts[::-1])
+    return np.asarray((pts < latest_before) & (pts == earliest_after[::-1]))
 
 
 def _has_flag(video: OpenVideo, flag: Flags) -> bool:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,7 +19,11 @@ FULL_CANDIDATE_COUNT = 30
 _USUAL_WINDOW_COUNT = 5
 _MIN_KEYFRAME_COUNT = 3
 _SPARSE_CANDIDATE_COUNT = 8
+# About this many of an evenly sampled window's frames get past the sieve.
+_SIFTED_CANDIDATE_COUNT = 10
 _COVERING_CANDIDATE_COUNT = 15
+# In a window that is only a little poor, so many frames so near each other leave little to gain.
+_AMPLE_CANDIDATE_COUNT, _AMPLE_GAP_S = 6, 2
 _CHANGE_RATIO = 4
 _CHANGE_SHARE_OF_KEYFRAME = 0.25
 _CHANGE_CONTEXT_FRAMES = 8
@@ -31,14 +36,21 @@ class _Budget:
     even_sampling: float
     """Candidates are evenly spaced if that costs no more than this."""
     first_look: float
+    changes: float
+    """For reaching frames at which the picture changes with no keyframe."""
     harder_looks: float
 
 
 _BUDGETS: dict[Effort, _Budget] = {
-    "fast": _Budget(even_sampling=500, first_look=600, harder_looks=1500),
-    "balanced": _Budget(even_sampling=3000, first_look=1250, harder_looks=8000),
-    "thorough": _Budget(even_sampling=math.inf, first_look=math.inf, harder_looks=0),
+    "fast": _Budget(even_sampling=500, first_look=600, changes=500, harder_looks=1500),
+    "balanced": _Budget(even_sampling=2000, first_look=1250, changes=3000, harder_looks=8000),
+    "thorough": _Budget(even_sampling=math.inf, first_look=0, changes=0, harder_looks=0),
 }
+
+
+class PoorWindow(NamedTuple):
+    number: int
+    is_spoiled: bool
 
 
 class Planner:
@@ -49,11 +61,14 @@ class Planner:
     ) -> None:
         self._index, self._windows = index, windows
         self._work = WorkModel(index, facts)
+        self._ample_gap_frames = float(_AMPLE_GAP_S * facts.frame_rate)
         budget = _BUDGETS[effort]
         growth = math.sqrt(max(len(windows) / _USUAL_WINDOW_COUNT, 1))
-        self._planned = self._even_sampling(budget.even_sampling * growth) or self._sparse_sampling(
+        even_plan = self._even_sampling(budget.even_sampling * growth)
+        self.is_even = even_plan is not None
+        self._planned = even_plan or self._sparse_sampling(
             budget.first_look * growth * math.sqrt(self._work.heaviness),
-            budget.even_sampling * growth,
+            budget.changes * growth,
         )
         self.first_look = sorted(frame for frames in self._planned for frame in frames)
         self._harder_work_per_window = (
@@ -61,7 +76,7 @@ class Planner:
         )
         self._harder_work_spent = 0.0
 
-    def look_harder(self, poor_windows: Sequence[int], last_window: int) -> list[int]:
+    def look_harder(self, poor_windows: Sequence[PoorWindow], last_window: int) -> list[int]:
         """The next frames to try in windows whose best frame is poor, poorest first.
 
         Windows up to `last_window` pool their budgets. The list is empty when nothing affordable
@@ -70,8 +85,8 @@ class Planner:
         allowance = self._harder_work_per_window * (last_window + 1)
         reached: dict[int, int] = {}
         frames = []
-        for number in poor_windows:
-            for frame in self._next_stretch(number):
+        for number, is_spoiled in poor_windows:
+            for frame in self._next_stretch(number, is_spoiled):
                 work = self._work.to_reach(frame, reached) + self._work.per_candidate
                 if self._harder_work_spent + work > allowance:
                     break
@@ -85,17 +100,15 @@ class Planner:
         return self._spread(self._windows[number], FULL_CANDIDATE_COUNT)
 
     def _even_sampling(self, allowance: float) -> list[set[int]] | None:
-        for count in (FULL_CANDIDATE_COUNT, _COVERING_CANDIDATE_COUNT):
-            plan, work = [], 0.0
-            reached: dict[int, int] = {}
-            for window in self._windows:
-                plan.append(set(self._spread(window, count)))
-                work += self._work.spend(sorted(plan[-1]), reached)
-                if work > allowance:
-                    break
-            else:
-                return plan
-        return None
+        plan, work = [], 0.0
+        reached: dict[int, int] = {}
+        for window in self._windows:
+            plan.append(set(frames := self._spread(window, FULL_CANDIDATE_COUNT)))
+            sifted_out_count = max(len(frames) - _SIFTED_CANDIDATE_COUNT, 0)
+            work += self._work.spend(frames, reached) - sifted_out_count * self._work.per_candidate
+            if work > allowance:
+                return None
+        return plan
 
     def _sparse_sampling(self, allowance: float, change_allowance: float) -> list[set[int]]:
         plan = []
@@ -118,6 +131,7 @@ class Planner:
                     for_changes, left = for_changes - work, left - work
                     chosen.append(frame)
             plan.append(self._fill_gaps(window, set(chosen), left, reached))
+            plan[-1].update(self._on_the_way(window, reached))
         return plan[::-1]
 
     def _affordable_keyframes(self, window: Window, allowance: float) -> list[int]:
@@ -158,7 +172,12 @@ class Planner:
             chosen.add(frame)
         return chosen
 
-    def _next_stretch(self, number: int) -> list[int]:
+    def _on_the_way(self, window: Window, reached: dict[int, int]) -> list[int]:
+        """Frames that are decoded in any case, to reach others."""
+        frames = self._spread(window, _COVERING_CANDIDATE_COUNT)
+        return [frame for frame in frames if not self._work.to_reach(frame, reached)]
+
+    def _next_stretch(self, number: int, is_spoiled: bool) -> list[int]:
         """Keyframes in the window's unseen parts, or else those parts of one group of pictures."""
         window = self._windows[number]
         seen = np.array(sorted(self._planned[number]))
@@ -171,8 +190,12 @@ class Planner:
         if unseen_keyframes:
             return unseen_keyframes
         stretches: dict[int, list[int]] = {}
+        reach = 1.5 * half_gap
+        if not is_spoiled and len(seen) >= _AMPLE_CANDIDATE_COUNT:
+            seen = np.append(seen, [window.frames.start, window.frames.stop])
+            reach = max(reach, self._ample_gap_frames / 2)
         for frame in self._spread(window, _COVERING_CANDIDATE_COUNT):
-            if np.abs(seen - frame).min() > 1.5 * half_gap:
+            if np.abs(seen - frame).min() > reach:
                 stretches.setdefault(self._index.group_of(frame), []).append(frame)
         changes = [frame for frame in self._changes(window) if frame not in self._planned[number]]
         for frame in changes:
@@ -209,13 +232,20 @@ class Planner:
         return np.extract(self._index.pts[starts[groups]] == keyframe_pts[groups], starts[groups])
 
     def _spread(self, window: Window, count: int) -> list[int]:
-        """Up to `count` distinct frames, as evenly spaced in time as the frame rate allows."""
-        if len(window.frames) <= count:
-            return list(window.frames)
-        pts = self._index.pts[window.frames.start : window.frames.stop]
-        steps = np.arange(count)
-        nearest = (
-            np.searchsorted(pts, pts[0] + (pts[-1] - pts[0]) * (steps + 0.5) / count, "right") - 1
-        )
+        """Up to `count` frames, evenly spaced. Those that must be decoded anyway come first."""
+        frames = np.arange(window.frames.start, window.frames.stop)
+        if self._index.is_leaf is None or len(frames) <= count:
+            return self._evenly(frames, count)
+        is_leaf = self._index.is_leaf[frames]
+        chosen = self._evenly(frames[~is_leaf], count)
+        return sorted(chosen + self._evenly(frames[is_leaf], count - len(chosen)))
+
+    def _evenly(self, frames: Integers, count: int) -> list[int]:
+        """Up to `count` of the frames, as evenly spaced in time as they allow."""
+        if len(frames) <= count:
+            return list(frames.tolist())
+        pts, steps = self._index.pts[frames], np.arange(count)
+        times = pts[0] + (pts[-1] - pts[0]) * (steps + 0.5) / max(count, 1)
+        nearest = np.searchsorted(pts, times, "right") - 1
         distinct = np.minimum(np.maximum.accumulate(nearest - steps), len(pts) - count) + steps
-        return [window.frames.start + int(row) for row in distinct]
+        return list(frames[distinct].tolist())

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import av
 import numpy as np
 
-from filmstrip.jobs.summarize.scout import Candidate, Contest
+from filmstrip.jobs.summarize.contest import Candidate, Contest
 from filmstrip.video.footage import Footage
 from triage_model.bradley_terry import series_strengths
 from triage_model.faces.compare import (
@@ -41,7 +41,7 @@ class Winner:
 
 def play_knockout(judge: Judge, contests: Sequence[Contest]) -> list[Candidate]:
     """The champion of each contest."""
-    seedings = [sorted(contest.candidates.values(), key=contest.off_centre) for contest in contests]
+    seedings = [contest.from_the_middle() for contest in contests]
     rows = knockout(judge, [_embeddings(seeding) for seeding in seedings])
     return [seeding[row] for seeding, row in zip(seedings, rows, strict=True)]
 
@@ -53,7 +53,7 @@ class Final:
         self, judge: Judge, footage: Footage, contest: Contest, champion: Candidate
     ) -> None:
         self._footage, self.contest = footage, contest
-        finalists = sorted({champion, *contest.held.values()}, key=contest.off_centre)
+        finalists = contest.from_the_middle({champion, *contest.held.values()})
         strengths = series_strengths(judge, _embeddings(finalists))
         # A champion that is no longer held must lead clearly to be worth decoding again.
         self._strengths: dict[Candidate, float] = {

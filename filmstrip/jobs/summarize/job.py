@@ -50,9 +50,9 @@ def summarize(
         output: One path or several: the strip, markers or sprites, by extension.
         frames_dir: A folder for each pick as a full-size still.
         frame_format: The format of those stills. PNG is lossless, larger and slower.
-        effort: `thorough` sees 30 frames in each window. `balanced` does so where that is cheap,
-            and otherwise starts from keyframes and looks harder in poor windows. `fast` does the
-            same on a smaller budget.
+        effort: `thorough` shows the model 30 frames in each window. `balanced` examines 30 where
+            that is cheap, and shows it the sharpest of those that look alike. Otherwise it starts
+            from keyframes and looks harder in poor windows. `fast` has a smaller budget.
         start_s: Ignore frames before this time.
         end_s: Ignore frames from this time on.
         width_px: The width of the strip, which also sets the size of each pick's `thumbnail`.

@@ -3,16 +3,16 @@
 import functools
 import threading
 from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from fractions import Fraction
 from pathlib import Path
 
 from filmstrip.files import StrPath
+from filmstrip.jobs.summarize.contest import Candidate, Contest
 from filmstrip.jobs.summarize.finals import Final, play_knockout
 from filmstrip.jobs.summarize.poster import Poster
 from filmstrip.jobs.summarize.presentation import Presenter
-from filmstrip.jobs.summarize.scout import Candidate, Contest
 from filmstrip.jobs.summarize.search import search
 from filmstrip.options import SummaryOptions
 from filmstrip.results import Picked, Report
@@ -68,7 +68,7 @@ class Picker:
         start_s, options = _exact_seconds(self._options.start_s), self._options
         # If the estimated index proves wrong, the windows left start again from an exact one.
         for exact in (options.shots, True):
-            with self._open(exact=exact) as (footage, pool):
+            with self._open(exact=exact) as (footage, pool, searcher):
                 windows = self._windows(footage, pool, start_s)
                 shortest = min(
                     (len(window.frames) for window in windows[:-1] or windows), default=0
@@ -78,9 +78,8 @@ class Picker:
                 self._window_count = self._settled_count + len(windows)
                 self._check_windows(footage)
                 presenter = Presenter(footage, options, self._window_count, self._judge, self._bank)
-                for contests in search(
-                    footage, self._judge, windows, options.effort, pool, self._show
-                ):
+                batches = search(footage, self._judge, windows, options.effort, pool, self._show)
+                for contests in _one_ahead(batches, searcher):
                     if not (footage.index.is_exact or all(c.candidates for c in contests)):
                         break
                     winners = self._settle(footage, pool, contests)
@@ -99,7 +98,7 @@ class Picker:
                     return
 
     @contextmanager
-    def _open(self, *, exact: bool) -> Iterator[tuple[Footage, ThreadPoolExecutor]]:
+    def _open(self, *, exact: bool) -> Iterator[tuple[Footage, Executor, Executor]]:
         self._stopping.clear()
         footage = Footage(
             self._path,
@@ -111,11 +110,13 @@ class Picker:
         )
         with closing(footage):
             pool = ThreadPoolExecutor(footage.thread_count, "decode")
+            searcher = ThreadPoolExecutor(1, "search")
             try:
-                yield footage, pool
+                yield footage, pool, searcher
             finally:
                 self._stopping.set()
                 pool.shutdown(cancel_futures=True)
+                searcher.shutdown()
 
     def _check_stopping(self) -> None:
         if self._stopping.is_set():
@@ -125,9 +126,7 @@ class Picker:
         before = _CUT_SEARCH_SHARE * self._options.shots
         self._on_progress(before + (1 - before) * share)
 
-    def _windows(
-        self, footage: Footage, pool: ThreadPoolExecutor, start_s: Fraction | None
-    ) -> list[Window]:
+    def _windows(self, footage: Footage, pool: Executor, start_s: Fraction | None) -> list[Window]:
         options, index, facts = self._options, footage.index, footage.facts
         end_s = _exact_seconds(options.end_s)
         if every_s := _exact_seconds(options.every_s):
@@ -151,7 +150,7 @@ class Picker:
             )
 
     def _settle(
-        self, footage: Footage, pool: ThreadPoolExecutor, contests: list[Contest]
+        self, footage: Footage, pool: Executor, contests: list[Contest]
     ) -> Iterator[tuple[Final, Candidate]]:
         self._settled_count += len(contests)
         contests = [contest for contest in contests if contest.candidates]
@@ -179,6 +178,14 @@ class Picker:
             yield f"the video is damaged at {float(damaged_s[0]):.1f} s{later}"
         if missing_count := self._window_count - self._picked_count:
             yield f"no frame could be decoded in {missing_count} of {self._window_count} windows"
+
+
+def _one_ahead(batches: Iterator[list[Contest]], searcher: Executor) -> Iterator[list[Contest]]:
+    """The next windows are searched while these are settled, so that no core waits for another."""
+    coming = searcher.submit(next, batches, None)
+    while contests := coming.result():
+        coming = searcher.submit(next, batches, None)
+        yield contests
 
 
 def _exact_seconds(time_s: float | None) -> Fraction | None:

@@ -3,9 +3,9 @@
 import dataclasses
 from collections.abc import Iterable, Iterator
 
+from filmstrip.jobs.summarize.contest import Candidate
 from filmstrip.jobs.summarize.finals import Final
 from filmstrip.jobs.summarize.presentation import Presenter
-from filmstrip.jobs.summarize.scout import Candidate
 from filmstrip.results import Picked
 from filmstrip.video.windows import Window
 
@@ -21,7 +21,7 @@ class Poster:
     def enter(self, presenter: Presenter, winners: Iterable[tuple[Final, Candidate]]) -> None:
         ranked = sorted(winners, key=lambda winner: -winner[1].score)
         self._windows += [final.contest.window for final, _ in ranked]
-        self._candidate_count += sum(len(final.contest.candidates) for final, _ in ranked)
+        self._candidate_count += sum(len(final.contest.examined_pts) for final, _ in ranked)
         if ranked and (self._best is None or ranked[0][1].score > self._best.pick.score):
             self._best = presenter.present(*ranked[0])
 

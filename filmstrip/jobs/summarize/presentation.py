@@ -11,8 +11,8 @@ from PIL import Image
 
 from filmstrip.export.picture import encode_picture, encode_preview
 from filmstrip.export.strip_layout import lay_out, lay_out_poster
+from filmstrip.jobs.summarize.contest import Candidate
 from filmstrip.jobs.summarize.finals import Final
-from filmstrip.jobs.summarize.scout import Candidate
 from filmstrip.options import SummaryOptions
 from filmstrip.results import Pick, Picked, RunnerUp, StripLayout, Thumbnail, VideoInfo
 from filmstrip.timecode import frame_count
@@ -61,7 +61,7 @@ class Presenter:
             timecode=self._timecode(chosen),
             window_start_s=float(window.start_s),
             window_end_s=float(window.end_s),
-            candidate_count=len(final.contest.candidates),
+            candidate_count=len(final.contest.examined_pts),
             score=chosen.score,
             reasons=winner.reasons,
             thumbnail=picture(layout.tile_size),

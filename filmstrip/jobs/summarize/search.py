@@ -4,17 +4,18 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 
-from filmstrip.jobs.summarize.scout import Contest, Scout
+from filmstrip.jobs.summarize.contest import PART_COUNT, Contest
+from filmstrip.jobs.summarize.scout import Scout
 from filmstrip.options import Effort
 from filmstrip.video.footage import Footage
-from filmstrip.video.planner import Planner
+from filmstrip.video.planner import Planner, PoorWindow
 from filmstrip.video.windows import Window
 from triage_model.judge import Judge
 
-# Only one batch of windows holds frames at a time, so memory does not grow with their number.
+# Only two batches of windows hold frames at a time, so memory does not grow with their number.
 _MAX_BATCH_WINDOWS = 6
 # In windows of 1080p. Memory fragments over many batches, so those are kept smaller.
-_SHORT_JOB_BATCH_AREA, _LONG_JOB_BATCH_AREA = 20, 3
+_SHORT_JOB_BATCH_AREA, _LONG_JOB_BATCH_AREA = 20, 1.5
 
 
 def search(
@@ -35,7 +36,8 @@ def search(
         pool,
         lambda: on_progress(min(next(seen) / len(planner.first_look), 1)),
     )
-    runs = scout.runs_for(planner.first_look)
+    slot_count = None if effort == "thorough" else PART_COUNT * (2 if planner.is_even else 1)
+    runs = scout.runs_for(planner.first_look, slot_count=slot_count)
     area = _SHORT_JOB_BATCH_AREA if len(windows) <= _MAX_BATCH_WINDOWS else _LONG_JOB_BATCH_AREA
     batch_size = min(max(int(area / footage.area), 1), _MAX_BATCH_WINDOWS)
     for first in range(0, len(windows), batch_size):
@@ -53,6 +55,6 @@ def search(
         yield [scout.contests.pop(number) for number in numbers]
 
 
-def _poor_windows(scout: Scout, numbers: range) -> list[int]:
-    poor = [number for number in numbers if scout.contests[number].is_poor]
-    return sorted(poor, key=lambda number: scout.contests[number].best_score)
+def _poor_windows(scout: Scout, numbers: range) -> list[PoorWindow]:
+    contests = sorted(((n, scout.contests[n]) for n in numbers), key=lambda c: c[1].best_score)
+    return [PoorWindow(n, contest.is_spoiled) for n, contest in contests if contest.is_poor]

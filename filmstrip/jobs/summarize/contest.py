@@ -1,0 +1,90 @@
+"""The candidates of one window, and whether any is good enough to stop looking."""
+
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+import av
+
+from filmstrip.video.windows import Window
+from triage_model.judge import Assessment
+from triage_model.pictures import Pixels
+
+_GOOD_SCORE = 0.4
+_GOOD_DAMAGE = 0.2
+# The model forgives a sharp frame its exposure, yet a better exposed one may be near.
+_USUAL_MEAN_LEVELS = (70, 175)
+_GOOD_DAMAGE_IF_UNUSUAL = 0.06
+_PASSABLE_DAMAGE = 0.33
+
+# The best candidate in each part of a window stays decoded. So the winner is rarely decoded twice,
+# and the finalists are far enough apart that one blink cannot spoil them all.
+PART_COUNT = 4
+
+
+@dataclass(eq=False)
+class Candidate:
+    pts: int
+    time_s: Fraction
+    preview: Pixels
+    assessment: Future[Assessment]
+    frame: av.VideoFrame | None
+
+    @property
+    def score(self) -> float:
+        return self.assessment.result().score
+
+    @property
+    def is_good(self) -> bool:
+        """Good enough to stop looking."""
+        is_usual = _USUAL_MEAN_LEVELS[0] <= self.preview[::4, ::4].mean() <= _USUAL_MEAN_LEVELS[1]
+        max_damage = _GOOD_DAMAGE if is_usual else _GOOD_DAMAGE_IF_UNUSUAL
+        return self.score >= _GOOD_SCORE and self.assessment.result().damage <= max_damage
+
+    @property
+    def is_passable(self) -> bool:
+        """No worse than footage that is soft or dim throughout."""
+        return self.assessment.result().damage <= _PASSABLE_DAMAGE
+
+
+@dataclass
+class Contest:
+    window: Window
+    examined_pts: set[int] = field(default_factory=set)
+    """The candidates, and the frames that a sharper look-alike stood for."""
+    candidates: dict[int, Candidate] = field(default_factory=dict)
+    held: dict[int, Candidate] = field(default_factory=dict)
+    """The highest scorer in each part of the window. Only these keep their frames."""
+
+    @property
+    def best_score(self) -> float:
+        return max((candidate.score for candidate in self.held.values()), default=-1)
+
+    @property
+    def is_poor(self) -> bool:
+        return not any(candidate.is_good for candidate in self.candidates.values())
+
+    @property
+    def is_spoiled(self) -> bool:
+        return not any(candidate.is_passable for candidate in self.candidates.values())
+
+    def off_centre(self, time_s: Fraction) -> tuple[Fraction, Fraction]:
+        """Sorts the time nearest the window's middle first. That one wins a tie."""
+        return abs(time_s - self.window.middle_s), time_s
+
+    def from_the_middle(self, candidates: set[Candidate] | None = None) -> list[Candidate]:
+        return sorted(
+            candidates or self.candidates.values(), key=lambda one: self.off_centre(one.time_s)
+        )
+
+    def part_at(self, time_s: Fraction, part_count: int = PART_COUNT) -> int:
+        window = self.window
+        return int(part_count * (time_s - window.start_s) / (window.end_s - window.start_s))
+
+    def hold_if_best(self, candidate: Candidate) -> None:
+        """One thread at a time may call this."""
+        part = self.part_at(candidate.time_s)
+        rivals = self.from_the_middle({candidate, self.held.get(part, candidate)})
+        self.held[part], *beaten = sorted(rivals, key=lambda rival: -rival.score)
+        for loser in beaten:
+            loser.frame = None
