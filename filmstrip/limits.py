@@ -17,10 +17,8 @@ MAX_PHOTO_PIXELS = 178_000_000
 MAX_SERIES_SIZE = 1000
 """Every pair is compared, so the work grows with the square of this."""
 
-
 MAX_ALBUM_SIZE = 200_000
 """Photos in one cull."""
-
 
 MAX_LUT_BYTES = 32_000_000
 """A table of 65 points a side takes about 10 MB."""

@@ -1,5 +1,6 @@
 """Open a video file, and nothing but that file."""
 
+import contextlib
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -165,12 +166,26 @@ class OpenVideo:
             raise InputError(f"{self.label}: its video is in a codec that FFmpeg cannot decode")
         _refuse_camera_raw(stream.codec_context.name, self.label)
         codec = stream.codec_context
-        if codec.width * codec.height > MAX_FRAME_PIXELS:
+        width, height = (codec.width, codec.height) if codec.width else self._stated_size(stream)
+        if width * height > MAX_FRAME_PIXELS:
             raise LimitError(
-                f"{self.label}: frames of {codec.width}x{codec.height} are over the limit of "
+                f"{self.label}: frames of {width}x{height} are over the limit of "
                 f"{MAX_FRAME_PIXELS:,} pixels"
             )
         return stream
+
+    def _stated_size(self, stream: VideoStream) -> tuple[int, int]:
+        """A decoder forgets a size that is over its limit, so read the header with none."""
+        options = self._options | {"codec_whitelist": "none"}
+        with (
+            contextlib.suppress(av.FFmpegError, OSError, IndexError),
+            self.path.open("rb") as file,
+            av.open(file, "r", options=options, **_ODD_TAGS) as container,
+        ):
+            codec = container.streams[stream.index].codec_context
+            if isinstance(codec, av.VideoCodecContext):
+                return codec.width, codec.height
+        return 0, 0
 
 
 def _footage_rank(stream: VideoStream) -> tuple[bool, bool, bool, int]:

@@ -1,5 +1,7 @@
 """When each frame is shown, how large it is, and where decoding can start. Nothing is decoded."""
 
+import itertools
+import operator
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -140,7 +142,7 @@ def _packet_rows(
     offset, position, last_dts, latest_pts = 0, _UNKNOWN, None, -frame_ticks
     for count, packet in enumerate(read_packets(video)):
         check_cancelled()
-        _check_frame_count(count, video)
+        _check_frame_count(count + 1, video)
         pts, dts = packet.pts, packet.dts
         if may_break and pts is not None and dts is not None:
             if last_dts is not None and not -frame_ticks <= dts - last_dts <= max_gap_ticks:
@@ -167,8 +169,9 @@ def _from_sample_table(video: OpenVideo, facts: VideoFacts) -> FrameIndex | None
     first = next(read_packets(video), None)
     if first is None or first.pts is None or first.dts is None or len(stream.index_entries) < 2:
         return None
-    rows = ((e.timestamp, e.size, e.pos, e.flags) for e in stream.index_entries)
-    dts, sizes, positions, flags = np.fromiter(rows, np.dtype((np.int64, 4))).T
+    rows = map(operator.attrgetter("timestamp", "size", "pos", "flags"), stream.index_entries)
+    cells = np.fromiter(itertools.chain.from_iterable(rows), np.int64)
+    dts, sizes, positions, flags = cells.reshape(-1, 4).T
     is_key, is_hidden = flags & 1 != 0, flags & 2 != 0
     pts = dts + (first.pts - dts[0])
     shown = np.flatnonzero(~is_hidden)
