@@ -13,7 +13,7 @@ from PIL import Image
 from sklearn.linear_model import LogisticRegression
 
 from filmstrip.jobs.model.datasets import load_for_model, read_judgements
-from filmstrip.photos.load import map_photos
+from filmstrip.photos.parallel import map_photos
 from triage_model import scene
 from triage_model.judge import Assessment, load_judge
 from triage_model.model_folder import open_model_folder

@@ -96,8 +96,11 @@ def workspace(tmp_path):
 
 @pytest.fixture
 def run(workspace):
-    def run_filmstrip(*arguments, **options):
-        command = [*FILMSTRIP, *map(str, arguments)]
+    def run_filmstrip(*arguments, under=(), **options):
+        """`under` is a program that sets limits. A `preexec_fn` can crash once gRPC is loaded."""
+        if under and not shutil.which(under[0]):
+            pytest.skip(f"needs the {under[0]} program")
+        command = [*under, *FILMSTRIP, *map(str, arguments)]
         return subprocess.run(
             command, cwd=workspace, capture_output=True, text=True, timeout=240, **options
         )

@@ -1,7 +1,6 @@
 import contextlib
 import json
 import os
-import resource
 import shutil
 import signal
 import socket
@@ -138,7 +137,7 @@ def test_a_failed_write_keeps_the_earlier_strip(run, clip, workspace):
         clip,
         "-o",
         "strip.png",
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000)),
+        under=("prlimit", "--fsize=20000"),
     )
     assert "strip.png: cannot be written" in result.stderr
     assert {path.name: path.read_text() for path in workspace.iterdir()} == {"strip.png": "earlier"}

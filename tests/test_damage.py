@@ -1,8 +1,8 @@
-"""Cut and bit-flipped files, and full disks: a clear error or a reported partial result."""
+"""Damaged files, full disks and locked folders: a clear error or a reported partial result."""
 
 import io
+import os
 import random
-import resource
 
 import av
 import pillow_heif
@@ -48,11 +48,14 @@ def outcome(job, *arguments, **options):
 
 
 @pytest.fixture(scope="module")
-def client(tmp_path_factory):
-    with (
-        running_server(tmp_path_factory.mktemp("server")) as server,
-        filmstrip.Client(server.address, timeout_s=60) as connected,
-    ):
+def server(tmp_path_factory):
+    with running_server(tmp_path_factory.mktemp("server")) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def client(server):
+    with filmstrip.Client(server.address, timeout_s=60) as connected:
         yield connected
 
 
@@ -114,7 +117,51 @@ def test_a_damaged_photo(client, tmp_path, extension):
 def test_a_full_disk_is_named_and_damages_nothing(run, workspace, arguments):
     media.write_video(write_album(workspace / "album") / "v.mp4", media.numbered_frames(3))
     before = contents(workspace)
-    result = run(*arguments, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (99, 99)))
+    result = run(*arguments, under=("prlimit", "--fsize=99"))
     assert (result.returncode, "Traceback" in result.stderr) == (1, False)
     assert "cannot be written" in result.stderr or "the cache" in result.stderr
+    assert contents(workspace) == before
+
+
+def saved_scene(path, seed):
+    media.scene(seed).save(path)
+    return path
+
+
+# Root writes anywhere, unless it gives that power up.
+AS_A_USER = ("setpriv", "--bounding-set=-dac_override") if os.geteuid() == 0 else ()
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("album/v.mp4", "-o", "strip.jpg", "-o", "locked/picks.otio"),
+        ("album/v.mp4", "--frames", "locked/stills"),
+        ("album/v.mp4", "-o", "locked/sprites.vtt", "--server", "{server}"),
+        ("cull", "album", "-o", "locked/viewer.html"),
+        ("cull", "album", "--copy-keepers", "locked"),
+        ("cull", "album", "--xmp", "--json"),
+        ("enhance", "album/c1.jpg", "-o", "new.jpg", "--compare", "locked/both.jpg"),
+        ("enhance", "album/c1.jpg", "-o", "locked/new.jpg", "--server", "{server}"),
+        ("batch", "album", "-o", "locked"),
+        ("model", "train", "ratings.csv", "-o", "locked/model"),
+        ("model", "bank", "ratings.csv", "-o", "locked/own.bank"),
+        ("model", "evaluate", "ratings.csv", "--plot", "locked/plot.png"),
+        ("model", "attractiveness", "ratings.csv", "--target", "rating", "-o", "locked/scorer"),
+    ],
+    ids=" ".join,
+)
+def test_a_read_only_folder_is_named_and_nothing_is_written(run, workspace, server, arguments):
+    album = write_album(workspace / "album")
+    media.write_video(album / "v.mp4", media.numbered_frames(3))
+    photos = [saved_scene(album / f"r{number}.jpg", number) for number in range(12)]
+    rows = (f"album/{photo.name},{n % 2},{n / 12}" for n, photo in enumerate(photos))
+    (workspace / "ratings.csv").write_text("\n".join(["file,series,rating", *rows]))
+    (workspace / "locked").mkdir(0o555)
+    album.chmod(0o555)
+    before = contents(workspace)
+    words = (word.format(server=server.address) for word in arguments)
+    result = run(*words, under=AS_A_USER)
+    assert (result.returncode, len(result.stderr.splitlines())) == (1, 1), result.stderr
+    assert "cannot be written: Permission denied" in result.stderr
     assert contents(workspace) == before

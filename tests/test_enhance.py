@@ -201,3 +201,24 @@ def test_no_grade_reverses_tones(seed, strength):
 def test_no_crop_shows_an_empty_corner(x, y, side, degrees):
     white = Image.new("L", (300, 200), 255)
     assert Crop(x, y, side, side, degrees).inside(white.size).apply(white).getextrema()[0] > 250
+
+
+def write_dng(path, picture):
+    """A Bayer mosaic with no preview."""
+    linear = (np.asarray(picture) / 255) ** 2.2 * 65535
+    rows, columns = np.indices(linear.shape[:2])
+    mosaic = linear[rows, columns, rows % 2 + columns % 2].astype("<u2")
+    tags = Image.Exif()
+    tags.endian = "<"
+    tags.update({256: picture.width, 257: picture.height, 258: 16, 259: 1, 262: 32803, 277: 1})
+    tags.update({271: "Maker", 272: "Model", 273: 0, 278: picture.height, 279: mosaic.nbytes})
+    tags.update({33421: (2, 2), 33422: bytes([0, 1, 1, 2]), 50706: bytes([1, 4, 0, 0])})
+    path.write_bytes(tags.tobytes().removeprefix(b"Exif\0\0") + mosaic.tobytes())
+    return path
+
+
+def test_a_raw_file_with_no_large_preview_is_enhanced_at_full_size(tmp_path):
+    raw = write_dng(tmp_path / "in.dng", GOOD)
+    result = filmstrip.enhance(raw, tmp_path / "out.png", crop=False)
+    greys = [np.ravel(p.convert("L")) for p in (GOOD, Image.open(tmp_path / "out.png"))]
+    assert (result.size_px, np.corrcoef(greys)[0, 1] > 0.9) == (GOOD.size, True)

@@ -90,8 +90,6 @@ def test_neighbours_avoid_a_repeat_when_an_equal_frame_exists(tmp_path):
 def test_picks_do_not_depend_on_the_number_of_cores(run, tmp_path):
     pictures = (media.blurred(media.scene(n // 7), 0.3 + n * 37 % 11 / 4) for n in range(200))
     video = media.write_video(tmp_path / "v.mp4", pictures, options={"g": "45"})
-    one_core = run(
-        video, "--json", preexec_fn=lambda: os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
-    )
+    one_core = run(video, "--json", under=("taskset", "-c", str(min(os.sched_getaffinity(0)))))
     assert one_core.returncode == 0
     assert one_core.stdout == run(video, "--json").stdout

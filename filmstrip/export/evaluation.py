@@ -5,7 +5,7 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from filmstrip.files import Outputs
+from filmstrip.files import Outputs, check_can_fill
 from triage_model.errors import OptionError, needs_extra
 from triage_model.training.metrics import Evaluation
 
@@ -51,6 +51,7 @@ def evaluation_json(evaluation: Evaluation) -> str:
 def check_plot(path: Path) -> None:
     if path.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise OptionError(f"{path}: unknown plot format; end the name in .png, .svg or .pdf")
+    check_can_fill(path.parent)
     with needs_extra("train", "--plot"):
         import matplotlib  # noqa: F401
 

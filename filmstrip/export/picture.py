@@ -7,6 +7,9 @@ from PIL import Image
 
 from triage_model.errors import OutputError
 
+BACKGROUND = (18, 18, 20)
+"""Around the pictures of a sheet."""
+
 _JPEG: dict[str, Any] = {"format": "JPEG", "quality": 95, "subsampling": 0}
 # Each extension's settings, and the longest side that its format can hold.
 _FORMATS: dict[str, tuple[dict[str, Any], int]] = {

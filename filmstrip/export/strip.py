@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
+from filmstrip.export.picture import BACKGROUND
 from filmstrip.results import Summary, Thumbnail
 
-_BACKGROUND = (18, 18, 20)
 _BADGE = (0, 0, 0, 165)
 _PICK_BADGE = (16, 112, 72, 225)
 _MIN_LABELLED_WIDTH_PX = 72
@@ -26,7 +26,7 @@ def draw_strip(summary: Summary) -> Image.Image:
         math.ceil(len(summary.frames) / layout.column_count) * row_px
         + (-1 if is_comparison else 1) * layout.gap_px
     )
-    strip = Image.new("RGB", (layout.width_px, height_px), _BACKGROUND)
+    strip = Image.new("RGB", (layout.width_px, height_px), BACKGROUND)
     draw = ImageDraw.Draw(strip, "RGBA")
     font_px = max(round((tile_width_px * tile_height_px) ** 0.5 / 20), 10)
     font = ImageFont.load_default(font_px)

@@ -8,7 +8,7 @@ import numpy as np
 from filmstrip.files import StrPath, photo_paths
 from filmstrip.limits import check_series_size
 from filmstrip.photos.examine import Examination, examine_photo
-from filmstrip.photos.load import map_photos
+from filmstrip.photos.parallel import map_photos
 from filmstrip.results import RankedPhoto, Ranking
 from triage_model.bradley_terry import series_strengths, win_probabilities
 from triage_model.faces.compare import FaceVerdict, judge_faces, standings

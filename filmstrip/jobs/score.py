@@ -5,7 +5,8 @@ from pathlib import Path
 
 from filmstrip.files import StrPath, check_readable, photo_paths
 from filmstrip.photos.keywords import embedded_keywords, tags_for
-from filmstrip.photos.load import map_photos, open_photo, to_upright_srgb
+from filmstrip.photos.load import open_photo, to_upright_srgb
+from filmstrip.photos.parallel import map_photos
 from filmstrip.results import ScoredPhoto, Scores
 from triage_model.attractiveness.features import visual_features
 from triage_model.attractiveness.scorer import Sample, Scorer, read_scorer, tag_words

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 from PIL import ExifTags, Image
 
-from filmstrip.photos.load import DAMAGE_ERRORS
+from filmstrip.photos.damage import DAMAGE_ERRORS
 
 _TIME = re.compile(r"(\d{4})\D(\d\d)\D(\d\d)\D(\d\d)\D(\d\d)\D(\d\d)")
 

@@ -2,60 +2,24 @@
 
 import io
 import math
-import struct
 import warnings
-from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from filmstrip.files import check_readable
 from filmstrip.limits import MAX_PHOTO_PIXELS
+from filmstrip.photos.damage import DAMAGE_ERRORS
 from filmstrip.photos.raw import is_raw, open_raw
 from triage_model.errors import InputError, LimitError
-from triage_model.judge import core_count
 from triage_model.pictures import shrink
 
 # Never EPS, for which Pillow would run Ghostscript. MPO opens as JPEG.
 _FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "AVIF", "GIF", "BMP")
 _HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
-DAMAGE_ERRORS = (
-    *(OSError, ValueError, SyntaxError, EOFError, RuntimeError, struct.error),
-    *(LookupError, TypeError, AttributeError, ArithmeticError),
-)
-"""What Pillow raises on damaged pixels, and on damaged EXIF, which viewers ignore."""
-
-# Each thread may hold a whole photo.
-_MAX_THREADS = 8
-
-_Result = TypeVar("_Result")
-
-
-def map_photos(work: Callable[..., _Result], *arguments: Iterable[object]) -> list[_Result]:
-    """Like `map`, on all cores."""
-    return list(stream_photos(work, *arguments))
-
-
-def stream_photos(
-    work: Callable[..., _Result], *arguments: Iterable[object]
-) -> Generator[_Result, None, None]:
-    """Results in order, with few of them waiting to be taken."""
-    thread_count = min(core_count(), _MAX_THREADS)
-    pool, pending = ThreadPoolExecutor(thread_count, "photo"), deque[Future[_Result]]()
-    try:
-        for each in zip(*arguments, strict=True):
-            pending.append(pool.submit(work, *each))
-            if len(pending) > 4 * thread_count:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def load_photo(
@@ -66,12 +30,17 @@ def load_photo(
 
 
 @contextmanager
-def open_photo(path: Path, label: str | None = None) -> Iterator[Image.Image]:
-    """The primary picture, not yet decoded. Failures inside the block name the file by `label`."""
+def open_photo(
+    path: Path, label: str | None = None, *, for_editing: bool = False
+) -> Iterator[Image.Image]:
+    """The primary picture, not yet decoded. Failures inside the block name the file by `label`.
+
+    `for_editing` develops a RAW file whose preview would lose much of its detail.
+    """
     label = label or str(path)
     check_readable(path, label)
     try:
-        with _open(path) as photo:
+        with _open(path, for_editing) as photo:
             if photo.width * photo.height > MAX_PHOTO_PIXELS:
                 raise Image.DecompressionBombError
             yield photo
@@ -112,11 +81,11 @@ def turn_upright(photo: Image.Image) -> None:
         ImageOps.exif_transpose(photo, in_place=True)
 
 
-def _open(path: Path) -> Image.Image:
+def _open(path: Path, for_editing: bool) -> Image.Image:
     with path.open("rb") as file:
         head = file.read(32)
     if is_raw(path, head):
-        return open_raw(path)
+        return open_raw(path, for_editing=for_editing)
     formats: tuple[str, ...] = _FORMATS
     if head[4:8] == b"ftyp" and head[8:12] in _HEIF_BRANDS and b"avif" not in head:
         import pillow_heif

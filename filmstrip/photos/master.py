@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 from PIL import ExifTags, Image
 
+from filmstrip.photos.damage import DAMAGE_ERRORS
 from filmstrip.photos.deep import read_deep
-from filmstrip.photos.load import DAMAGE_ERRORS, open_photo, to_eight_bits, to_srgb, turn_upright
+from filmstrip.photos.load import open_photo, to_eight_bits, to_srgb, turn_upright
 from triage_model.enhance.crop import Crop
 from triage_model.enhance.grade import Grade
 from triage_model.judge import core_count
@@ -78,7 +79,7 @@ class Master:
 
 
 def load_master(path: Path, label: str | None = None) -> Master:
-    with open_photo(path, label) as photo:
+    with open_photo(path, label, for_editing=True) as photo:
         format_name = photo.format if getattr(photo, "filename", "") == str(path) else None
         deep = read_deep(path, photo) if format_name else None
         turn_upright(photo)

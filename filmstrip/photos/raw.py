@@ -1,13 +1,14 @@
-"""Camera RAW, through the preview that the camera embedded."""
+"""Camera RAW, through the preview that the camera embedded wherever that will do."""
 
 import contextlib
 import io
 import re
-import struct
 from pathlib import Path
 
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
+
+from filmstrip.photos.damage import DAMAGE_ERRORS
 
 RAW_EXTENSIONS = frozenset((
     ".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dng", ".erf", ".iiq", ".mef", ".mos", ".mrw",
@@ -15,6 +16,8 @@ RAW_EXTENSIONS = frozenset((
 ))  # fmt: skip
 
 _MIN_PREVIEW_SIDE_PX = 640
+# Of the sensor's pixels. The camera renders better than LibRaw, so a large preview is kept.
+_MIN_EDITED_PREVIEW_SHARE = 0.5
 _EXIF_ORIENTATION_FOR_LIBRAW_FLIP = {0: 1, 1: 2, 2: 4, 3: 3, 4: 5, 5: 8, 6: 6, 7: 7}
 _HEADER_BYTES = 1 << 20
 _XMP_PACKET = re.compile(rb"<x:xmpmeta .{,200000}?</x:xmpmeta>", re.DOTALL)
@@ -27,8 +30,8 @@ def is_raw(path: Path, head: bytes) -> bool:
     return path.suffix.lower() in RAW_EXTENSIONS and not head.startswith(b"\xff\xd8")
 
 
-def open_raw(path: Path) -> Image.Image:
-    """The preview, or a quick development if that is tiny, with the RAW file's own EXIF."""
+def open_raw(path: Path, *, for_editing: bool) -> Image.Image:
+    """The preview, or a development if that is too small, with the RAW file's own EXIF."""
     import rawpy
 
     try:
@@ -39,9 +42,14 @@ def open_raw(path: Path) -> Image.Image:
                 rawpy.LibRawNoThumbnailError, rawpy.LibRawUnsupportedThumbnailError
             ):
                 picture = _open_preview(raw.extract_thumb().data)
-            if picture is None or max(picture.size) < _MIN_PREVIEW_SIDE_PX:
-                picture = Image.fromarray(raw.postprocess(half_size=True, use_camera_wb=True))
-                orientation = 1
+            min_pixels = _MIN_EDITED_PREVIEW_SHARE * raw.sizes.width * raw.sizes.height
+            if (
+                picture is None
+                or max(picture.size) < _MIN_PREVIEW_SIDE_PX
+                or (for_editing and picture.width * picture.height < min_pixels)
+            ):
+                pixels = raw.postprocess(half_size=not for_editing, use_camera_wb=True)
+                picture, orientation = Image.fromarray(pixels), 1
             file.seek(0)
             header = file.read(_HEADER_BYTES)
             _copy_exif(header, picture.getexif())
@@ -70,7 +78,7 @@ def _copy_exif(header: bytes, exif: Image.Exif) -> None:
         tags.load((b"II*\0" if tiff.startswith(b"II") else b"MM\0*") + tiff[4:])
         return tags
 
-    with contextlib.suppress(OSError, ValueError, SyntaxError, KeyError, struct.error):
+    with contextlib.suppress(*DAMAGE_ERRORS):
         if header[4:12] == b"ftypcrx ":
             # Canon's CR3 keeps each directory as a TIFF in a box of its own.
             main, shot = (directory(header.partition(box)[2]) for box in (b"CMT1", b"CMT2"))

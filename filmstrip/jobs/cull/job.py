@@ -27,7 +27,7 @@ from filmstrip.jobs.cull.verdicts import judge_series
 from filmstrip.limits import MAX_ALBUM_SIZE, check_series_size
 from filmstrip.options import DEFAULT_MAX_SERIES_SIZE, check_count
 from filmstrip.photos.album import Shot, find_shots
-from filmstrip.photos.load import stream_photos
+from filmstrip.photos.parallel import stream_photos
 from filmstrip.results import Culling, Failure
 from triage_model.errors import InputError, LimitError, OptionError, OutputError
 from triage_model.judge import Device, Judge, load_judge
@@ -162,10 +162,12 @@ def _survey(
     on_shot: Callable[[], None],
 ) -> dict[str, Survey]:
     """By key, in the order of `shots`. Each is stored at once, so an interrupted run resumes."""
+    # The scene matcher belongs to the shipped model, so another model changes no series.
+    shipped = load_judge(None, "cuda" if judge.device == "cuda" else "cpu")
 
     def attempt(key: str) -> tuple[Survey, dict[str, bytes]] | InputError:
         try:
-            return survey_shot(shots[key], judge)
+            return survey_shot(shots[key], judge, shipped)
         except InputError as error:
             return error
 

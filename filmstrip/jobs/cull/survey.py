@@ -11,7 +11,7 @@ from filmstrip.photos.capture import Capture, read_capture
 from filmstrip.photos.examine import WORKING_PIXELS, Examination, examine
 from filmstrip.photos.load import open_photo, to_upright_srgb
 from triage_model.errors import InputError
-from triage_model.judge import Judge, load_judge
+from triage_model.judge import Judge
 from triage_model.pictures import SOURCE_PIXELS, fine_pixels, shrink
 from triage_model.scene import Scene, describe_people, describe_scene
 
@@ -28,7 +28,7 @@ class Survey:
     picture_names: list[str]
 
 
-def survey_shot(shot: Shot, judge: Judge) -> tuple[Survey, dict[str, bytes]]:
+def survey_shot(shot: Shot, judge: Judge, shipped: Judge) -> tuple[Survey, dict[str, bytes]]:
     """The survey and the viewer's pictures. If a JPEG is damaged, its RAW twin stands in."""
     errors = []
     for number, path in enumerate(shot.files):
@@ -42,8 +42,6 @@ def survey_shot(shot: Shot, judge: Judge) -> tuple[Survey, dict[str, bytes]]:
         small = shrink(photo, SOURCE_PIXELS)
         pixels = fine_pixels(small)
         examination = examine(photo, pixels, judge)
-        # The scene matcher belongs to the shipped model, so another model changes no series.
-        shipped = load_judge(None, "cuda" if judge.device == "cuda" else "cpu")
         assessment = examination.assessment if judge is shipped else shipped.assess(pixels).result()
         scene = describe_scene(
             pixels, assessment, describe_people(photo, examination.faces, shipped)

@@ -7,7 +7,7 @@ import numpy as np
 from filmstrip.files import Outputs
 from filmstrip.jobs.score import sample_photo
 from filmstrip.photos.keywords import sidecar_keywords
-from filmstrip.photos.load import map_photos
+from filmstrip.photos.parallel import map_photos
 from filmstrip.table import Row, read_table
 from triage_model.errors import InputError
 from triage_model.judge import Device, load_judge

@@ -7,7 +7,7 @@ import numpy as np
 
 from filmstrip.files import Outputs
 from filmstrip.jobs.model.datasets import load_for_model, read_edits, read_judgements
-from filmstrip.photos.load import map_photos
+from filmstrip.photos.parallel import map_photos
 from triage_model.enhance.bank import Bank
 from triage_model.errors import InputError
 from triage_model.judge import Device, load_judge

@@ -9,7 +9,7 @@ import numpy as np
 from filmstrip.jobs.model.datasets import load_for_model, read_judgements
 from filmstrip.jobs.rank import photo_strengths
 from filmstrip.photos.examine import examine_photo
-from filmstrip.photos.load import map_photos
+from filmstrip.photos.parallel import map_photos
 from triage_model.errors import InputError, needs_extra
 from triage_model.judge import Device, load_judge
 from triage_model.training.judgements import Series, hold_out
