@@ -7,11 +7,13 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
+import numpy as np
 import psutil
 
 import filmstrip
@@ -27,6 +29,8 @@ from benchmarks.harness import (
 )
 from benchmarks.inputs import VARIED, Inputs
 from filmstrip.export.formats import render
+from filmstrip.jobs.summarize.finals import Final
+from filmstrip.jobs.summarize.presentation import Presenter
 from filmstrip.options import ExportOptions
 from tests import media
 from tests.serving import running_server
@@ -48,7 +52,7 @@ class _Case:
 
 def report(inputs: Inputs, repeat_count: int) -> None:
     rows = [["Job", "Command line", "Python", "gRPC", "Peer", "Peer over command line"]]
-    splits = [["Job", "Decoding and faces", "Model", "Output"]]
+    splits = [["Job", "Decoding", "Model", "Faces", "Output"]]
     with (
         tempfile.TemporaryDirectory() as folder,
         running_server(Path(folder), "--media-root", inputs.cache) as server,
@@ -56,7 +60,7 @@ def report(inputs: Inputs, repeat_count: int) -> None:
     ):
         for case in (*_video_cases(inputs), *_other_cases(inputs)):
             rows.append(_time(case, client, inputs.cache, repeat_count))
-            if case.function_name == "summarize":
+            if case.function_name in ("summarize", "batch"):
                 splits.append([case.title, *_split(case)])
         tiny = media.write_video(Path(folder, "tiny.mp4"), media.numbered_frames(1, (64, 36)))
         fixed = race({"start-up": [[FILMSTRIP, tiny]], "`--help`": [[FILMSTRIP, "--help"]]}, 9)
@@ -157,7 +161,15 @@ def _in_scratch(job: functools.partial[Any], case: _Case) -> None:
 
 
 def _split(case: _Case) -> list[str]:
-    """The model has threads of its own, so their processor time is its time."""
+    if case.function_name == "batch":
+        parts_s = np.sum([_parts_s(clip, {}) for clip in case.subject.iterdir()], axis=0)
+    else:
+        parts_s = _parts_s(case.subject, case.options)
+    return [f"{seconds:.2f}" for seconds in parts_s]
+
+
+def _parts_s(video: Path, options: dict[str, Any]) -> list[float]:
+    """Decoding is what the other parts leave, so it includes the index, the sieve and scaling."""
 
     def model_seconds() -> float:
         judges = {t.native_id for t in threading.enumerate() if t.name.startswith("judge")}
@@ -165,13 +177,28 @@ def _split(case: _Case) -> list[str]:
             t.user_time + t.system_time for t in psutil.Process().threads() if t.id in judges
         )
 
-    name = case.options.get("output", "strip.jpg")
-    options = case.options | (
-        {"output": (), "sprite_width_px": 320} if "output" in case.options else {}
-    )
+    name = options.get("output", "strip.jpg")
+    options = options | ({"output": (), "sprite_width_px": 320} if "output" in options else {})
     model_s, started_s = model_seconds(), time.process_time()
-    summary = filmstrip.summarize(case.subject, **options)
+    with _timed(Final, "_examine") as faces_s, _timed(Presenter, "present") as outputs_s:
+        summary = filmstrip.summarize(video, **options)
     model_s, picked_s = model_seconds() - model_s, time.process_time()
     list(render(summary, name, ExportOptions("", "")))
-    parts_s = (picked_s - started_s - model_s, model_s, time.process_time() - picked_s)
-    return [f"{seconds:.2f}" for seconds in parts_s]
+    decoding_s = picked_s - started_s - model_s - sum(faces_s) - sum(outputs_s)
+    return [decoding_s, model_s, sum(faces_s), sum(outputs_s) + time.process_time() - picked_s]
+
+
+@contextlib.contextmanager
+def _timed(owner: type, method_name: str) -> Iterator[list[float]]:
+    """Gathers the processor time of each call of a method."""
+    method: Callable[..., object] = getattr(owner, method_name)
+    durations_s: list[float] = []
+
+    def timed(*arguments: object) -> object:
+        started_s = time.thread_time()
+        result = method(*arguments)
+        durations_s.append(time.thread_time() - started_s)
+        return result
+
+    with mock.patch.object(owner, method_name, timed):
+        yield durations_s

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, get_args
 
-from filmstrip.files import check_extension
 from filmstrip.limits import check_window_count
+from filmstrip.outputs import check_extension
 from filmstrip.timecode import is_timecode
 from triage_model.errors import OptionError
 

@@ -8,7 +8,7 @@ import pytest
 
 import filmstrip
 from filmstrip.jobs.cull import job as cull_job
-from filmstrip.video import frame_index
+from filmstrip.video import index_estimate, index_scan
 from tests import media
 
 
@@ -35,14 +35,19 @@ def test_frames_of_too_many_pixels(tmp_path, name):
         filmstrip.summarize(write_claimed_size(tmp_path / name, 15808, 8880))
 
 
+def limit_frames(monkeypatch, count):
+    for module in (index_estimate, index_scan):
+        monkeypatch.setattr(module, "MAX_VIDEO_FRAMES", count)
+
+
 @pytest.mark.parametrize("name", ["v.mp4", "v.mkv", "v.ts"])
 @pytest.mark.parametrize("scanned_bytes", [0, 10**9])
 def test_the_frames_in_a_video(tmp_path, monkeypatch, name, scanned_bytes):
     video = media.write_video(tmp_path / name, media.numbered_frames(40), options={"g": "10"})
-    monkeypatch.setattr(frame_index, "_ALWAYS_SCAN_BYTES", scanned_bytes)
-    monkeypatch.setattr(frame_index, "MAX_VIDEO_FRAMES", 40)
+    monkeypatch.setattr(index_estimate, "_ALWAYS_SCAN_BYTES", scanned_bytes)
+    limit_frames(monkeypatch, 40)
     assert len(filmstrip.summarize(video, 1).frames) == 1
-    monkeypatch.setattr(frame_index, "MAX_VIDEO_FRAMES", 39)
+    limit_frames(monkeypatch, 39)
     with pytest.raises(filmstrip.LimitError, match="over 39 frames"):
         filmstrip.summarize(video, 1)
 

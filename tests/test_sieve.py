@@ -5,8 +5,8 @@ import pytest
 
 import filmstrip
 from filmstrip.video.container import OpenVideo
-from filmstrip.video.frame_index import scan_index
 from filmstrip.video.glance import glance_at
+from filmstrip.video.index_scan import scan_index
 from tests import media
 from triage_model.onnx_judge import OnnxJudge
 

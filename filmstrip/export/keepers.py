@@ -10,7 +10,8 @@ from pathlib import Path
 
 from filmstrip.export.jpeg_xmp import MAX_PACKET_BYTES, SplitJpeg, split_jpeg
 from filmstrip.export.ratings import Marks, sidecars_of, write_sidecars
-from filmstrip.files import Outputs, read_bytes, writing
+from filmstrip.files import read_bytes
+from filmstrip.outputs import Outputs, writing
 from filmstrip.photos.xmp import Packet
 
 

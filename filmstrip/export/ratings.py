@@ -7,7 +7,8 @@ from pathlib import Path
 
 from PIL import ExifTags
 
-from filmstrip.files import read_bytes, write_atomically
+from filmstrip.files import read_bytes
+from filmstrip.outputs import write_atomically
 from filmstrip.photos.keywords import existing_sidecars
 from filmstrip.photos.load import open_photo
 from filmstrip.photos.raw import RAW_EXTENSIONS

@@ -14,7 +14,8 @@ import numpy as np
 
 from filmstrip.limits import MAX_FRAME_PIXELS
 from filmstrip.video.container import OpenVideo, VideoFacts
-from filmstrip.video.frame_index import FrameIndex, has_timestamp_breaks, read_packets
+from filmstrip.video.frame_index import FrameIndex
+from filmstrip.video.index_scan import has_timestamp_breaks, read_packets
 
 # Other decoders either ignore the request to skip or skip frames that later ones need.
 _CODECS_THAT_SKIP = {"h264", "hevc", "mpeg2video"}

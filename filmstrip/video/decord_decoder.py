@@ -9,7 +9,8 @@ from PIL import Image
 from filmstrip.video.container import OpenVideo, VideoFacts
 from filmstrip.video.decoder import DecodedFrame, PyAvDecoder
 from filmstrip.video.display import is_hdr, is_untagged_hd, read_turn
-from filmstrip.video.frame_index import FrameIndex, read_packets
+from filmstrip.video.frame_index import FrameIndex
+from filmstrip.video.index_scan import read_packets
 from triage_model.errors import InputError, needs_extra
 
 _CODECS = {"h264", "hevc", "vp8", "vp9", "prores", "mjpeg"}

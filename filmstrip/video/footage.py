@@ -15,7 +15,8 @@ from filmstrip.video.container import OpenVideo
 from filmstrip.video.decoder import DecodedFrame, Decoder, PyAvDecoder
 from filmstrip.video.decord_decoder import DecordDecoder, check_suits_decord
 from filmstrip.video.display import Display
-from filmstrip.video.frame_index import estimate_index, scan_index
+from filmstrip.video.index_estimate import estimate_index
+from filmstrip.video.index_scan import scan_index
 from filmstrip.video.work import FULL_HD_PIXELS
 from triage_model.judge import core_count
 

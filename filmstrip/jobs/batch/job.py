@@ -6,12 +6,13 @@ from concurrent.futures import as_completed
 from pathlib import Path
 from typing import Any
 
-from filmstrip.files import StrPath, check_can_fill, output_paths, read_bytes, remove_unfinished
+from filmstrip.files import StrPath, output_paths, read_bytes
 from filmstrip.jobs.batch.executors import cluster, local_processes
 from filmstrip.jobs.batch.library import find_videos
 from filmstrip.jobs.batch.record import is_finished
 from filmstrip.jobs.summarize.delivery import plan_delivery
 from filmstrip.options import DEFAULT_STALL_S, check_count
+from filmstrip.outputs import check_can_fill, remove_unfinished
 from filmstrip.results import BatchReport, Failure
 from filmstrip.video.lut import parse_cube
 from triage_model.enhance.bank import read_bank

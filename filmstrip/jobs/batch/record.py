@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from filmstrip.export.json_report import summary_json
-from filmstrip.files import write_atomically
+from filmstrip.outputs import write_atomically
 from filmstrip.results import Summary
 from triage_model.errors import OutputError
 

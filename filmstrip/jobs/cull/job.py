@@ -10,15 +10,7 @@ from filmstrip.choices import read_choices
 from filmstrip.export.json_report import result_json
 from filmstrip.export.spreadsheet import culling_csv
 from filmstrip.export.viewer.page import Artwork, write_viewer
-from filmstrip.files import (
-    Outputs,
-    StrPath,
-    check_can_fill,
-    check_extension,
-    check_folder,
-    output_paths,
-    real_path,
-)
+from filmstrip.files import StrPath, check_folder, output_paths, real_path
 from filmstrip.jobs.cull.cache import SurveyCache, cache_folder
 from filmstrip.jobs.cull.grouping import find_series
 from filmstrip.jobs.cull.hand_off import hand_off
@@ -26,6 +18,7 @@ from filmstrip.jobs.cull.survey import Survey, survey_shot
 from filmstrip.jobs.cull.verdicts import judge_series
 from filmstrip.limits import MAX_ALBUM_SIZE, check_series_size
 from filmstrip.options import DEFAULT_MAX_SERIES_SIZE, check_count
+from filmstrip.outputs import Outputs, check_can_fill, check_extension
 from filmstrip.photos.album import Shot, find_shots
 from filmstrip.photos.parallel import stream_photos
 from filmstrip.results import Culling, Failure

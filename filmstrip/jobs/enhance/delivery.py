@@ -4,8 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from filmstrip.files import Outputs, StrPath, check_extension, real_path
+from filmstrip.files import StrPath, real_path
 from filmstrip.options import PHOTO_EXTENSIONS, EnhanceOptions, StillFormat, parse_aspect
+from filmstrip.outputs import Outputs, check_extension
 from filmstrip.results import Enhancement
 from triage_model.errors import OptionError, OutputError
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from filmstrip.files import Outputs
 from filmstrip.jobs.score import sample_photo
+from filmstrip.outputs import Outputs
 from filmstrip.photos.keywords import sidecar_keywords
 from filmstrip.photos.parallel import map_photos
 from filmstrip.table import Row, read_table

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from filmstrip.files import Outputs
-from filmstrip.jobs.model.datasets import load_for_model, read_edits, read_judgements
+from filmstrip.jobs.model.datasets import load_for_model, read_judgements
+from filmstrip.jobs.model.edits import read_edits
+from filmstrip.outputs import Outputs
 from filmstrip.photos.parallel import map_photos
 from triage_model.enhance.bank import Bank
 from triage_model.errors import InputError

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 from filmstrip.export.formats import render
 from filmstrip.export.web_page import link_from, quote_path
-from filmstrip.files import Outputs, StrPath, check_readable, output_paths, real_path
+from filmstrip.files import StrPath, check_readable, output_paths, real_path
 from filmstrip.limits import check_lut_size
 from filmstrip.options import (
     EdlDialect,
@@ -18,6 +18,7 @@ from filmstrip.options import (
     SummaryOptions,
     for_outputs,
 )
+from filmstrip.outputs import Outputs
 from filmstrip.results import Picked, Report, Summary
 from triage_model.errors import OptionError
 
