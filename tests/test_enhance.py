@@ -141,6 +141,15 @@ def test_a_narrow_crop_keeps_the_face_whole(shared_data, tmp_path, left_px):
     box = filmstrip.enhance(saved(photo, tmp_path / "in.png"), aspect="9:16").crop
     (x, _), reach_px = face.box.centre, face.box.side_px / 2
     assert box.left_px <= x - reach_px < x + reach_px <= box.left_px + box.width_px
+    assert abs(x - box.left_px - box.width_px / 2) < 0.15 * box.width_px
+
+
+@pytest.mark.parametrize("left_px", [300, 400, 520])
+def test_a_narrow_crop_centres_a_lone_subject(tmp_path, left_px):
+    photo = Image.blend(GOOD, Image.new("RGB", GOOD.size, "grey"), 0.85)
+    photo.paste(media.scene(5, (80, 80)), (left_px, 260))
+    box = filmstrip.enhance(saved(photo, tmp_path / "in.png"), aspect="9:16", crop=False).crop
+    assert abs(left_px + 40 - box.left_px - box.width_px / 2) < 0.15 * box.width_px
 
 
 def test_every_sample_format_can_be_enhanced(shared_data, tmp_path, subtests):

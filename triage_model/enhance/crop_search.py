@@ -24,6 +24,10 @@ _CLEAR_LEAD = 0.85
 _COST_OF_WHOLE_AREA = 1.5
 _MIN_SUBJECT_SHARE = 0.97
 _SUBJECT_SHARE_SLACK = 0.04
+# In window sides. Left to itself, the model fills a window with texture and sidelines the subject.
+_CENTRING_SLACK = 0.08
+# Faces look best a little above the middle.
+_FACE_RISE = 0.1
 _MAX_TILT_GAP_DEGREES = 3
 # Left, top, right and bottom from the centre of a face, in face sides.
 _FACE_REACH = (-0.58, -0.65, 0.58, 0.62)
@@ -107,7 +111,7 @@ class _Guard:
         return bool(keeps_heads and self._subject_share(crop) >= _MIN_SUBJECT_SHARE)
 
     def safest_windows(self, largest: Crop) -> list[Crop]:
-        """Windows of this shape that cut no face, keep most people and show most of the subject."""
+        """Windows of this shape that cut no face, keep most people and centre the subject."""
         places = [(place, place) for place in np.linspace(0, 1, _SLIDE_COUNT).tolist()]
         places += [tuple(outline.mean(axis=0).tolist()) for outline in self._faces]
         windows = [Crop(*p, largest.width, largest.height).inside(self._size) for p in places]
@@ -116,7 +120,11 @@ class _Guard:
             return [self._around_faces(largest)]
         most = max(whole.values())
         shares = {w: self._subject_share(w) for w, people in whole.items() if people == most}
-        best = [w for w, s in shares.items() if s >= max(shares.values()) - _SUBJECT_SHARE_SLACK]
+        # Where there are people, they are the subject.
+        min_share = 0 if len(self._faces) else max(shares.values()) - _SUBJECT_SHARE_SLACK
+        best = [window for window, share in shares.items() if share >= min_share]
+        offsets = {window: self._off_centre(window) for window in best}
+        best = [w for w in best if offsets[w] <= min(offsets.values()) + _CENTRING_SLACK]
         return best[:: math.ceil(len(best) / _JUDGED_COUNT)]
 
     def _people_kept(self, crop: Crop) -> tuple[float, int] | None:
@@ -127,6 +135,20 @@ class _Guard:
             return None
         head_count = crop.contains(self._heads, self._size).all(axis=1).sum()
         return float(self._face_areas[kept].sum()), int(head_count)
+
+    def _off_centre(self, crop: Crop) -> float:
+        """How far its faces, or else its part of the subject, lie from its middle."""
+        kept = crop.contains(self._faces, self._size).all(axis=1)
+        middle = np.array([crop.centre_x, crop.centre_y])
+        if kept.any():
+            points, weights = self._faces[kept].mean(axis=1), self._face_areas[kept]
+            middle[1] -= _FACE_RISE * crop.height
+        else:
+            inside = crop.contains(self._grid, self._size)
+            points, weights = self._grid[inside], self._subject[inside]
+        offset = weights @ (points - middle) / max(weights.sum(), 1e-12)
+        # A window slides along one side only.
+        return float(abs(offset[0] / crop.width if crop.width < 1 else offset[1] / crop.height))
 
     def _around_faces(self, largest: Crop) -> Crop:
         """The smallest window of this shape that holds every face, though it outgrows the photo."""
