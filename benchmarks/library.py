@@ -17,7 +17,6 @@ _SHOT_COUNT = 40
 def report(inputs: Inputs, repeat_count: int) -> None:
     av1 = inputs.footage.parent / "video-formats" / "av1_4k60_6min.mp4"
     long, library = inputs.reference("long"), inputs.library(_BATCH_CLIP_COUNT)
-    sprites = ffmpeg.input(str(long)).filter("fps", "1/10").filter("scale", 320, -2)
     # Each job's name, its peer's, and their commands. The slowest are run once.
     contests: list[tuple[str, str, Command, list[Command], int]] = [
         *(
@@ -47,12 +46,15 @@ def report(inputs: Inputs, repeat_count: int) -> None:
             )
             for name in ("phone", "export")
         ),
-        (
-            "Sprites of long, every 10 s",
-            "ffmpeg `fps=1/10` and `tile`",
-            [FILMSTRIP, long, "--every", "10s", "-o", "sprites.vtt"],
-            [sprites.filter("tile", "10x10").output("sheet%d.jpg").compile()],
-            1,
+        *(
+            (
+                f"Sprites of long, every {every_s} s",
+                "ffmpeg `fps` and `tile`",
+                [FILMSTRIP, long, "--every", f"{every_s}s", "-o", "sprites.vtt"],
+                [_sprites(long, every_s)],
+                1,
+            )
+            for every_s in (10, 1)
         ),
         (
             f"A batch of {_BATCH_CLIP_COUNT} clips",
@@ -67,6 +69,11 @@ def report(inputs: Inputs, repeat_count: int) -> None:
         rows.append([job, peer, *versus(*race({"ours": [ours], "peer": theirs}, count).values())])
     print_table("Whole process", rows)
     _cuts(inputs)
+
+
+def _sprites(video: Path, every_s: int) -> Command:
+    frames = ffmpeg.input(str(video)).filter("fps", f"1/{every_s}").filter("scale", 320, -2)
+    return frames.filter("tile", "10x10").output("sheet%d.jpg").compile()
 
 
 def _seeks(video: Path) -> Command:
