@@ -19,6 +19,8 @@ _MAX_UNASSESSED_FULL_HD_FRAMES = 8
 # A run that may stop early waits only for assessments this far back, so decoding never idles.
 _STOP_LAG = 1
 
+Finds = list[tuple[Contest, Candidate]]
+
 
 @dataclass
 class Run:
@@ -62,10 +64,18 @@ class Scout:
             for _, members in groups
         ]
 
-    def explore(
-        self, runs: Sequence[Run], *, until_pts: int | None = None, stop_when_good: bool = False
-    ) -> None:
-        """Carry the runs out, as far as the frames before `until_pts`."""
+    def start(
+        self,
+        runs: Sequence[Run],
+        numbers: range,
+        *,
+        until_pts: int | None = None,
+        stop_when_good: bool = False,
+    ) -> list[Future[Finds]]:
+        """Begin the runs, to go as far as the frames before `until_pts`.
+
+        An estimated index can put a frame in the wrong window. Those outside `numbers` are dropped.
+        """
         stops = [
             (
                 run,
@@ -74,17 +84,18 @@ class Scout:
                 else _last_before(run.wanted_pts, until_pts),
             )
             for run in runs
-            if until_pts is None or run.wanted_pts[0] < until_pts
         ]
         thread_count = max(self._footage.thread_count // max(len(stops), 1), 1)
         if not any(self._ticks_from_keyframe(pts) for _, pts in stops):
             thread_count = 1  # Threads share out frames, so a lone keyframe gains nothing.
         # The longest go first, so that the cores finish together.
         stops.sort(key=lambda stop: -self._ticks_from_keyframe(stop[1]))
-        tasks = [
-            self._pool.submit(self._carry_out, *stop, thread_count, stop_when_good)
+        return [
+            self._pool.submit(self._carry_out, *stop, numbers, thread_count, stop_when_good)
             for stop in stops
         ]
+
+    def finish(self, tasks: Sequence[Future[Finds]]) -> None:
         for candidates in [task.result() for task in tasks]:
             for contest, candidate in candidates:
                 self._hold_if_best(contest, candidate)
@@ -94,15 +105,15 @@ class Scout:
         return int(pts - keyframe_pts[keyframe_pts.searchsorted(pts, "right") - 1])
 
     def _carry_out(
-        self, run: Run, last_pts: int, thread_count: int, stop_when_good: bool
-    ) -> list[tuple[Contest, Candidate]]:
+        self, run: Run, last_pts: int, numbers: range, thread_count: int, stop_when_good: bool
+    ) -> Finds:
         run.frames = run.frames or self._footage.frames(run.wanted_pts, thread_count)
-        entrants = self._entrants(run.frames, last_pts, run.takes_damaged)
+        entrants = self._entrants(run.frames, last_pts, numbers, run.takes_damaged)
         if run.slot_count and len(run.wanted_pts) > 1:
             entrants = sharpest_of_look_alikes(entrants, run.slot_count)
         found = []
         unchecked: deque[tuple[Contest, Candidate]] = deque()
-        last_contest = self._contest_at(last_pts)
+        last_contest = self._contest_at(last_pts, numbers)
         for entrant in entrants:
             if candidate := self._enter(entrant):
                 found.append((entrant.contest, candidate))
@@ -116,24 +127,21 @@ class Scout:
         return found
 
     def _entrants(
-        self, frames: Iterator[DecodedFrame], last_pts: int, takes_damaged: bool
+        self, frames: Iterator[DecodedFrame], last_pts: int, numbers: range, takes_damaged: bool
     ) -> Iterator[Entrant]:
         for decoded in frames:
             is_wanted = takes_damaged or not decoded.is_damaged
-            if is_wanted and (contest := self._contest_at(decoded.pts)):
+            if is_wanted and (contest := self._contest_at(decoded.pts, numbers)):
                 contest.examined_pts.add(decoded.pts)
                 self._on_frame()
                 yield Entrant(contest, decoded, self._footage.facts.time_s(decoded.pts))
             if decoded.pts + self._footage.index.slack_ticks >= last_pts:
                 return
 
-    def _contest_at(self, pts: int) -> Contest | None:
+    def _contest_at(self, pts: int, numbers: range) -> Contest | None:
         time_s = self._footage.facts.time_s(pts)
-        return (
-            self.contests.get(bisect.bisect_right(self._starts_s, time_s) - 1)
-            if time_s < self._end_s
-            else None
-        )
+        number = bisect.bisect_right(self._starts_s, time_s) - 1
+        return self.contests[number] if number in numbers and time_s < self._end_s else None
 
     def _enter(self, entrant: Entrant) -> Candidate | None:
         contest, decoded, time_s = entrant

@@ -1,18 +1,19 @@
 """Search windows for their best frames, a few windows at a time, in time order."""
 
 import itertools
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor
+from concurrent.futures import Executor, Future
 
 from filmstrip.jobs.summarize.contest import PART_COUNT, Contest
-from filmstrip.jobs.summarize.scout import Scout
+from filmstrip.jobs.summarize.scout import Finds, Scout
 from filmstrip.options import Effort
 from filmstrip.video.footage import Footage
 from filmstrip.video.planner import Planner, PoorWindow
 from filmstrip.video.windows import Window
 from triage_model.judge import Judge
 
-# Only two batches of windows hold frames at a time, so memory does not grow with their number.
+# Only three batches of windows hold frames at a time, so memory does not grow with their number.
 _MAX_BATCH_WINDOWS = 6
 # In windows of 1080p. Memory fragments over many batches, so those are kept smaller.
 _SHORT_JOB_BATCH_AREA, _LONG_JOB_BATCH_AREA = 20, 1.5
@@ -37,22 +38,39 @@ def search(
         lambda: on_progress(min(next(seen) / len(planner.first_look), 1)),
     )
     slot_count = None if effort == "thorough" else PART_COUNT * (2 if planner.is_even else 1)
-    runs = scout.runs_for(planner.first_look, slot_count=slot_count)
-    area = _SHORT_JOB_BATCH_AREA if len(windows) <= _MAX_BATCH_WINDOWS else _LONG_JOB_BATCH_AREA
-    batch_size = min(max(int(area / footage.area), 1), _MAX_BATCH_WINDOWS)
-    for first in range(0, len(windows), batch_size):
-        numbers = range(first, min(first + batch_size, len(windows)))
+    runs = deque(scout.runs_for(planner.first_look, slot_count=slot_count))
+
+    def start_first_look(numbers: range) -> list[Future[Finds]]:
         until_pts = int(footage.index.pts[windows[numbers[-1]].frames[-1]]) + 1
-        scout.explore(runs, until_pts=until_pts)
-        runs = [run for run in runs if run.wanted_pts[-1] >= until_pts]
-        while frames := planner.look_harder(_poor_windows(scout, numbers), numbers[-1]):
-            scout.explore(scout.runs_for(frames), stop_when_good=True)
-        # A damaged frame is better than none.
-        for takes_damaged in (False, True):
-            empty = [number for number in numbers if not scout.contests[number].candidates]
-            frames = [frame for number in empty for frame in planner.all_over(number)]
-            scout.explore(scout.runs_for(frames, takes_damaged=takes_damaged))
+        due = list(itertools.takewhile(lambda run: run.wanted_pts[0] < until_pts, runs))
+        while runs and runs[0].wanted_pts[-1] < until_pts:
+            runs.popleft()
+        return scout.start(due, range(numbers.start, len(windows)), until_pts=until_pts)
+
+    batches = _batches(len(windows), footage.area)
+    first_look = start_first_look(batches[0])
+    for numbers, following in itertools.zip_longest(batches, batches[1:]):
+        scout.finish(first_look)
+        # Begun now, so that no core waits while a few windows get a harder look.
+        first_look = start_first_look(following) if following else []
+        _look_harder(scout, planner, numbers)
         yield [scout.contests.pop(number) for number in numbers]
+
+
+def _batches(window_count: int, frame_area: float) -> list[range]:
+    area = _SHORT_JOB_BATCH_AREA if window_count <= _MAX_BATCH_WINDOWS else _LONG_JOB_BATCH_AREA
+    size = min(max(int(area / frame_area), 1), _MAX_BATCH_WINDOWS)
+    return [range(window_count)[first : first + size] for first in range(0, window_count, size)]
+
+
+def _look_harder(scout: Scout, planner: Planner, numbers: range) -> None:
+    while frames := planner.look_harder(_poor_windows(scout, numbers), numbers[-1]):
+        scout.finish(scout.start(scout.runs_for(frames), numbers, stop_when_good=True))
+    # A damaged frame is better than none.
+    for takes_damaged in (False, True):
+        empty = [number for number in numbers if not scout.contests[number].candidates]
+        frames = [frame for number in empty for frame in planner.all_over(number)]
+        scout.finish(scout.start(scout.runs_for(frames, takes_damaged=takes_damaged), numbers))
 
 
 def _poor_windows(scout: Scout, numbers: range) -> list[PoorWindow]:
