@@ -139,7 +139,7 @@ def test_a_raw_twin_counts_once_and_stands_in_for_a_damaged_jpeg(shared_data, al
 def test_a_second_run_reads_only_what_changed(album, monkeypatch):
     first, read = filmstrip.cull(album), []
     survey_shot = job.survey_shot
-    monkeypatch.setattr(job, "survey_shot", lambda s, j: read.append(s) or survey_shot(s, j))
+    monkeypatch.setattr(job, "survey_shot", lambda s, *j: read.append(s) or survey_shot(s, *j))
     assert (filmstrip.cull(album), read) == (first, [])
     changed = album / "b1_sharp.jpg"
     status = changed.stat()
@@ -152,7 +152,7 @@ def test_a_second_run_reads_only_what_changed(album, monkeypatch):
 def test_another_model_does_not_use_the_cache(album, renamed_model, monkeypatch):
     filmstrip.cull(album)
     read, survey_shot = [], job.survey_shot
-    monkeypatch.setattr(job, "survey_shot", lambda s, j: read.append(s) or survey_shot(s, j))
+    monkeypatch.setattr(job, "survey_shot", lambda s, *j: read.append(s) or survey_shot(s, *j))
     assert (names(filmstrip.cull(album, model=renamed_model)), len(read)) == (SERIES, 6)
 
 

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 import filmstrip
-from filmstrip.video import frame_index
+from filmstrip.video import index_estimate
 from tests import media
 
 KINDS = {
@@ -43,7 +43,7 @@ KINDS = {
 def any_index(request, monkeypatch):
     """Run a test both as a small file is read and as a large one is."""
     if request.param == "estimated":
-        monkeypatch.setattr(frame_index, "_ALWAYS_SCAN_BYTES", 0)
+        monkeypatch.setattr(index_estimate, "_ALWAYS_SCAN_BYTES", 0)
 
 
 def summarize_with_numbers(video, n, **options):
