@@ -1,4 +1,4 @@
-"""Measure a frame straight from its luma plane, in a twentieth of the time that the model takes."""
+"""Measure a frame straight from its luma plane, in a tenth of the time that the model takes."""
 
 import math
 from dataclasses import dataclass

@@ -89,7 +89,7 @@ class Picker:
                         tasks = [pool.submit(presenter.present, *winner) for winner in winners]
                         yield from (task.result() for task in tasks)
                     start_s = contests[-1].window.end_s
-                    contests.clear()  # Frees their frames before more are decoded.
+                    contests.clear()  # Frees their frames while the next batch is awaited.
                     footage.close_spare_decoders()
                 else:
                     warnings = tuple(self._warnings(footage))

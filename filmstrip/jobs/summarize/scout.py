@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future
 from dataclasses import dataclass
+from fractions import Fraction
 
 from filmstrip.jobs.summarize.contest import Candidate, Contest
 from filmstrip.jobs.summarize.sieve import Entrant, sharpest_of_look_alikes
@@ -113,7 +114,7 @@ class Scout:
             entrants = sharpest_of_look_alikes(entrants, run.slot_count)
         found = []
         unchecked: deque[tuple[Contest, Candidate]] = deque()
-        last_contest = self._contest_at(last_pts, numbers)
+        last_contest = self._contest_at(self._footage.facts.time_s(last_pts), numbers)
         for entrant in entrants:
             if candidate := self._enter(entrant):
                 found.append((entrant.contest, candidate))
@@ -131,15 +132,15 @@ class Scout:
     ) -> Iterator[Entrant]:
         for decoded in frames:
             is_wanted = takes_damaged or not decoded.is_damaged
-            if is_wanted and (contest := self._contest_at(decoded.pts, numbers)):
+            time_s = self._footage.facts.time_s(decoded.pts)
+            if is_wanted and (contest := self._contest_at(time_s, numbers)):
                 contest.examined_pts.add(decoded.pts)
                 self._on_frame()
-                yield Entrant(contest, decoded, self._footage.facts.time_s(decoded.pts))
+                yield Entrant(contest, decoded, time_s)
             if decoded.pts + self._footage.index.slack_ticks >= last_pts:
                 return
 
-    def _contest_at(self, pts: int, numbers: range) -> Contest | None:
-        time_s = self._footage.facts.time_s(pts)
+    def _contest_at(self, time_s: Fraction, numbers: range) -> Contest | None:
         number = bisect.bisect_right(self._starts_s, time_s) - 1
         return self.contests[number] if number in numbers and time_s < self._end_s else None
 
