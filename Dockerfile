@@ -1,5 +1,5 @@
 # The gRPC service. This file has not been built or tested. See docs/service.md.
-FROM python:3.12-slim
+FROM python:3.14-slim
 ARG EXTRAS=""
 COPY . /source
 RUN pip install --no-cache-dir "/source${EXTRAS:+[$EXTRAS]}" && rm -r /source && useradd filmstrip

@@ -39,7 +39,7 @@ def _shares(videos: list[SpoiledVideo], picks_s: list[list[float]], window_s: in
     middles_s = [(window + 0.5) * window_s for window in range(WINDOW_COUNT)]
     total = WINDOW_COUNT * len(videos)
     counts = (
-        sum(map(SpoiledVideo.count_clean, videos, times_s))
+        sum(map(SpoiledVideo.count_clean, videos, times_s, strict=False))
         for times_s in (picks_s, itertools.repeat(middles_s))
     )
     return [f"{count} of {total} ({count / total:.0%})" for count in counts]

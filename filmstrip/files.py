@@ -7,7 +7,7 @@ from pathlib import Path
 
 from triage_model.errors import InputError, MissingInputError, OptionError
 
-StrPath = str | os.PathLike[str]
+type StrPath = str | os.PathLike[str]
 
 VIEWER_PICTURES_SUFFIX = ".filmstrip-pictures"
 # Thumbnails and rubbish that systems and other programs leave among users' files.

@@ -177,7 +177,7 @@ def parse_aspect(aspect: str | float) -> float:
     try:
         if len(rest) < 2:
             return float(width) / float(height)
-    except (ValueError, ZeroDivisionError):
+    except ValueError, ZeroDivisionError:
         pass
     raise OptionError(f"the aspect is {aspect!r}; write it as 16:9")
 

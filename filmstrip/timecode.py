@@ -26,7 +26,7 @@ class Timecode:
     start_frame: int = 0
 
     @classmethod
-    def starting_at(cls, label: str | None, rate: Fraction) -> "Timecode":
+    def starting_at(cls, label: str | None, rate: Fraction) -> Timecode:
         """From 0 if the label is missing or malformed. A semicolon marks drop-frame."""
         found = _LABEL.fullmatch(label or "")
         if found is None:
@@ -34,7 +34,7 @@ class Timecode:
         timecode = cls(rate, found[4] != ":" and round(rate) in (30, 60))
         return cls(rate, timecode.is_drop_frame, timecode.frame_of(found[0]))
 
-    def at_rate(self, rate: Fraction) -> "Timecode":
+    def at_rate(self, rate: Fraction) -> Timecode:
         """The same start, counted in frames of another rate."""
         start_frame = frame_count(self.start_frame / self.rate, rate)
         return Timecode(rate, self.is_drop_frame and round(rate) in (30, 60), start_frame)

@@ -1,3 +1,4 @@
+import json
 import shutil
 import subprocess
 import sys
@@ -52,6 +53,23 @@ def series(tmp_path):
     for name, photo in photos.items():
         photo.save(tmp_path / "series" / f"{name}.jpg", quality=92)
     return [tmp_path / "series" / f"{name}.jpg" for name in photos]
+
+
+@pytest.fixture(scope="session")
+def otio():
+    """Calls a function of otio_reader.py, in a Python for which OpenTimelineIO has a wheel."""
+    script = Path(__file__).with_name("otio_reader.py")
+    uv = [sys.executable, "-m", "uv", "run", "--quiet", "--no-build", "--python", ">=3.11,<3.14"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([*uv, "--script", script], text=True, **pipes) as reader:
+
+        def ask(*call):
+            print(json.dumps(call, default=str), file=reader.stdin, flush=True)
+            answer = json.loads(reader.stdout.readline())
+            assert "error" not in answer, answer["error"]
+            return answer["value"]
+
+        yield ask
 
 
 @pytest.fixture(scope="session")

@@ -3,7 +3,6 @@ from fractions import Fraction
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from opentimelineio import opentime
 
 import filmstrip
 from filmstrip.timecode import Timecode
@@ -35,11 +34,10 @@ def test_labels(rate, start, frame, label):
     st.sampled_from([(NTSC, True), (2 * NTSC, True), (NTSC, False), (24, False), (50, False)]),
     st.integers(0, 2_000_000),
 )
-def test_labels_agree_with_opentimelineio(counting, frame):
+def test_labels_agree_with_opentimelineio(otio, counting, frame):
     rate, is_drop_frame = counting
     timecode = Timecode(Fraction(rate), is_drop_frame)
-    time = opentime.RationalTime(frame, float(rate))
-    assert timecode.label(frame) == opentime.to_timecode(time, float(rate), is_drop_frame)
+    assert timecode.label(frame) == otio("label", frame, float(rate), is_drop_frame)
     assert timecode.frame_of(timecode.label(frame)) == frame
 
 

@@ -5,7 +5,6 @@ import re
 from fractions import Fraction
 from xml.etree import ElementTree
 
-import opentimelineio as otio
 import pytest
 
 import filmstrip
@@ -38,55 +37,48 @@ def exported(request, tmp_path_factory):
     return folder, filmstrip.summarize(video, 3, effort="fast", output=outputs), float(rate), start
 
 
-def label(time, rate, like):
-    return otio.opentime.to_timecode(time.rescaled_to(rate).round(), rate, ";" in like)
-
-
 @pytest.mark.parametrize("extension", [".otio", ".edl", ".xml"])
-def test_one_clip_spans_the_source_with_a_marker_at_each_pick(exported, extension):
+def test_one_clip_spans_the_source_with_a_marker_at_each_pick(otio, exported, extension):
     folder, summary, rate, start = exported
-    options = {"rate": rate} if extension == ".edl" else {}
-    timeline = otio.adapters.read_from_file(str(folder / f"markers{extension}"), **options)
-    [clip] = timeline.find_clips()
-    source = clip.source_range
-    assert (clip.name, source.duration.value) == (NAME, 60)
-    assert label(source.start_time, rate, start) == start
+    [clip] = otio("read", folder / f"markers{extension}", rate)
+    assert (clip["name"], clip["frame_count"]) == (NAME, 60)
+    assert otio("label", clip["start_frame"], rate, ";" in start) == start
     # FCP7 XML counts a marker's frames from the start of the media.
-    offset = source.start_time if extension == ".xml" else otio.opentime.RationalTime(0, rate)
-    marked = [label(offset + m.marked_range.start_time, rate, start) for m in clip.markers]
+    offset = clip["start_frame"] if extension == ".xml" else 0
+    marked = [otio("label", offset + frame, rate, ";" in start) for frame in clip["marker_frames"]]
     if extension == ".edl" and ";" in start:
         # OTIO writes drop-frame locators like this too, but does not read them.
         marked = re.findall(r"\* LOC: (\S+) GREEN ", (folder / "markers.edl").read_text("utf-8"))
     assert marked == [pick.timecode for pick in summary.frames]
 
 
-def test_otio_points_at_the_video_and_uses_the_marker_that_editors_read(exported):
-    folder, *_ = exported
-    [clip] = otio.adapters.read_from_file(str(folder / "markers.otio")).find_clips()
-    assert clip.media_reference.target_url == (folder / NAME).as_uri()
+def test_otio_points_at_the_video_and_uses_the_marker_that_editors_read(otio, exported):
+    folder, _, rate, _ = exported
+    [clip] = otio("read", folder / "markers.otio", rate)
+    assert clip["url"] == (folder / NAME).as_uri()
     assert (folder / "markers.otio").read_text("utf-8").count('"Marker.2"') == 3
 
 
-def test_fcpxml_puts_markers_on_frames_in_source_time(exported):
+def test_fcpxml_puts_markers_on_frames_in_source_time(otio, exported):
     folder, summary, rate, start = exported
     root = ElementTree.parse(folder / "markers.fcpxml").getroot()
     [clip] = root.findall("library/event/project/sequence/spine/asset-clip")
     frame_s = Fraction(root.find("resources/format").get("frameDuration")[:-1])
     frames = [Fraction(marker.get("start")[:-1]) / frame_s for marker in clip]
     assert [frame.denominator for frame in frames] == [1, 1, 1]
-    times = [otio.opentime.RationalTime(int(frame), rate) for frame in frames]
-    assert [label(t, rate, start) for t in times] == [pick.timecode for pick in summary.frames]
+    labels = [otio("label", int(frame), rate, ";" in start) for frame in frames]
+    assert labels == [pick.timecode for pick in summary.frames]
     assert root.find("resources/asset/media-rep").get("src") == (folder / NAME).as_uri()
     assert clip.get("name") == NAME
 
 
-def test_resolve_gets_a_one_frame_event_for_each_pick(exported):
+def test_resolve_gets_a_one_frame_event_for_each_pick(otio, exported):
     folder, summary, rate, start = exported
-    timeline = otio.adapters.read_from_file(str(folder / "resolve.edl"), rate=rate)
-    sources = [clip.source_range for clip in timeline.find_clips()]
-    assert [(label(s.start_time, rate, start), s.duration.value) for s in sources] == [
-        (pick.timecode, 1) for pick in summary.frames
+    events = [
+        (otio("label", clip["start_frame"], rate, ";" in start), clip["frame_count"])
+        for clip in otio("read", folder / "resolve.edl", rate)
     ]
+    assert events == [(pick.timecode, 1) for pick in summary.frames]
     text = (folder / "resolve.edl").read_text("utf-8")
     assert (
         len(re.findall(r" 01:00:0\d.\d\d\n.* \|C:ResolveColorGreen \|M:Pick \d \|D:1", text)) == 3
@@ -102,9 +94,9 @@ def test_the_csv_has_exact_times_and_no_formula(exported):
     ]
 
 
-def test_a_line_break_in_a_name_adds_no_event(tmp_path):
+def test_a_line_break_in_a_name_adds_no_event(otio, tmp_path):
     name = "a\n002  AX V C 00:00:00:00 00:00:01:00 00:00:00:00 00:00:01:00\x01.mp4"
     video = media.write_video(tmp_path / name, media.numbered_frames(3))
     filmstrip.summarize(video, 1, output=[tmp_path / "m.edl", tmp_path / "m.xml"])
-    assert len(otio.adapters.read_from_file(str(tmp_path / "m.edl"), rate=30).find_clips()) == 1
+    assert len(otio("read", tmp_path / "m.edl", 30)) == 1
     assert ElementTree.parse(tmp_path / "m.xml").findtext("sequence/name").endswith("_.mp4")

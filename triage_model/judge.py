@@ -47,7 +47,7 @@ class Judge(ABC):
 
 def core_count() -> int:
     """The cores that this process may run on."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 def default_worker_count() -> int:

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
-Pixels = NDArray[np.uint8]
+type Pixels = NDArray[np.uint8]
 """Upright sRGB, shaped (height, width, 3)."""
 
-Floats = NDArray[np.float32]
+type Floats = NDArray[np.float32]
 
 MEAN_COLOUR = (123.675, 116.28, 103.53)
 """Of ImageNet, on which the encoders were first trained."""

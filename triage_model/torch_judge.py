@@ -26,7 +26,7 @@ from triage_model.pictures import (
 
 _MAX_BATCH_SIZE = 128
 
-_Request = tuple[np.ndarray, Future[Any]]
+type _Request = tuple[np.ndarray, Future[Any]]
 
 
 def choose_device(device: str) -> str:

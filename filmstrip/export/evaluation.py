@@ -21,7 +21,7 @@ def markdown_table(rows: Sequence[Sequence[str]]) -> str:
     """The first row is the header."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     ruled = [rows[0], ["-" * width for width in widths], *rows[1:]]
-    return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in ruled)
+    return "\n".join(f"| {' | '.join(map(str.ljust, row, widths, strict=True))} |" for row in ruled)
 
 
 def evaluation_table(evaluation: Evaluation) -> str:

@@ -1,5 +1,6 @@
 """Timelines in which one clip spans the source and carries a marker for each pick."""
 
+import json
 import re
 from dataclasses import dataclass
 from fractions import Fraction
@@ -54,21 +55,53 @@ def make_timeline(summary: Summary, options: ExportOptions) -> Timeline:
 
 
 def otio(timeline: Timeline) -> bytes:
-    from opentimelineio import core, opentime, schema
+    def node(schema: str, **fields: object) -> dict[str, object]:
+        return {"OTIO_SCHEMA": schema, **fields}
 
-    def span(start_frame: int, count: int) -> opentime.TimeRange:
-        rate = float(timeline.source.rate)
-        return opentime.TimeRange(*(opentime.RationalTime(n, rate) for n in (start_frame, count)))
+    def time(frames: int) -> dict[str, object]:
+        return node("RationalTime.1", rate=float(timeline.source.rate), value=float(frames))
 
-    whole = span(timeline.source.start_frame, timeline.frame_count)
-    clip = schema.Clip(timeline.name, schema.ExternalReference(timeline.uri, whole), whole)
-    for marker in timeline.markers:
-        marked = span(timeline.source.start_frame + marker.frame, 1)
-        clip.markers.append(schema.Marker(marker.name, marked, "GREEN", comment=marker.note))
-    start = span(timeline.record.start_frame, 0).start_time
-    result = schema.Timeline(timeline.name, [schema.Track("V1", [clip])], global_start_time=start)
-    # Later libraries write a kind of marker that today's editors cannot read.
-    return str(core.serialize_json_to_string(result, {"Marker": 2, "Clip": 2})).encode()
+    def span(first: int, count: int) -> dict[str, object]:
+        start = time(timeline.source.start_frame + first)
+        return node("TimeRange.1", start_time=start, duration=time(count))
+
+    def item(schema: str, name: str, **fields: object) -> dict[str, object]:
+        usual = dict[str, object](metadata={}, source_range=None, effects=[], markers=[])
+        return node(schema, name=name, enabled=True, **usual | fields)
+
+    # Marker.2, since today's editors cannot read the later kind.
+    markers = [
+        node(
+            "Marker.2",
+            metadata={},
+            name=marker.name,
+            color="GREEN",
+            marked_range=span(marker.frame, 1),
+            comment=marker.note,
+        )
+        for marker in timeline.markers
+    ]
+    whole = span(0, timeline.frame_count)
+    media = node(
+        "ExternalReference.1", metadata={}, name="", available_range=whole, target_url=timeline.uri
+    )
+    clip = item(
+        "Clip.2",
+        timeline.name,
+        source_range=whole,
+        markers=markers,
+        media_references={"DEFAULT_MEDIA": media},
+        active_media_reference_key="DEFAULT_MEDIA",
+    )
+    track = item("Track.1", "V1", kind="Video", children=[clip])
+    document = node(
+        "Timeline.1",
+        metadata={},
+        name=timeline.name,
+        global_start_time=time(timeline.record.start_frame),
+        tracks=item("Stack.1", "tracks", children=[track]),
+    )
+    return json.dumps(document, indent=4, ensure_ascii=False).encode()
 
 
 def edl(timeline: Timeline, dialect: str) -> bytes:

@@ -126,6 +126,6 @@ def _apply_profile(photo: Image.Image, profile: bytes) -> Image.Image:
                 source, ImageCms.createProfile("sRGB"), photo.mode, "RGB"
             )
             return transform.apply(photo)
-    except (OSError, ImageCms.PyCMSError):
+    except OSError, ImageCms.PyCMSError:
         pass  # Viewers ignore a broken profile too.
     return photo.convert("RGB")

@@ -44,7 +44,7 @@ class Master:
             return self.picture
         return Image.merge(f"{self.picture.mode}A", (*self.picture.split(), self.alpha))
 
-    def graded(self, grade: Grade) -> "Master":
+    def graded(self, grade: Grade) -> Master:
         """`grade` is for sRGB. An 8-bit picture is changed in place, to spare a second copy."""
         if self.icc_profile:
             greys = Image.linear_gradient("L").resize((1, 256)).convert(self.picture.mode)
@@ -64,7 +64,7 @@ class Master:
             list(pool.map(grade_stripe, range(0, height, row_count)))
         return self
 
-    def cropped(self, crop: Crop) -> "Master":
+    def cropped(self, crop: Crop) -> Master:
         deep = None
         if self.deep is not None:
             planes = (Image.fromarray(p.astype(np.float32)) for p in np.moveaxis(self.deep, 2, 0))

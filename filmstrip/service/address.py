@@ -14,7 +14,7 @@ class Address:
     port: int
 
     @classmethod
-    def parse(cls, text: str) -> "Address":
+    def parse(cls, text: str) -> Address:
         host, _, port = text.rpartition(":")
         if not (host and port.isascii() and port.isdigit() and int(port) < 2**16):
             raise OptionError(

@@ -6,7 +6,7 @@ import logging
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, closing
-from typing import Any, TypeAlias
+from typing import Any
 
 import grpc
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
@@ -15,7 +15,7 @@ from filmstrip.service import status
 from filmstrip.service.intake import Intake
 from filmstrip.service.settings import Settings
 
-Context: TypeAlias = grpc.aio.ServicerContext
+type Context = grpc.aio.ServicerContext
 
 _log = logging.getLogger(__name__)
 

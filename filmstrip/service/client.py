@@ -89,7 +89,7 @@ class Client:
         """As `filmstrip.summarize`, with all its options except `bank`, `model` and `device`."""
         path = Path(video)
 
-        def responses(options: SummaryOptions) -> Generator[pb.SummarizeResponse, None, None]:
+        def responses(options: SummaryOptions) -> Generator[pb.SummarizeResponse]:
             first = pb.SummarizeRequest(
                 options=options_to_message(options, _source(path, on_server))
             )

@@ -5,7 +5,7 @@ import threading
 from multiprocessing.connection import Connection
 from typing import Any
 
-Header = dict[str, Any]
+type Header = dict[str, Any]
 
 
 class Link:

@@ -75,7 +75,7 @@ class _Worker:
                     self._loop.call_soon_threadsafe(self._events.put_nowait, (header, payload))
                 elif assessment := answer_question(self._judge, self.link, header, payload):
                     assessment.add_done_callback(self._kill_if_failed)
-        except (EOFError, OSError):
+        except EOFError, OSError:
             pass
         finally:
             self.kill()
@@ -115,7 +115,7 @@ class WorkerPool:
 
     async def run(
         self, kind: str, task: Header, payload: bytes = b""
-    ) -> AsyncGenerator[bytes | float, None]:
+    ) -> AsyncGenerator[bytes | float]:
         """Yield the task's serialised responses, and between them the share done.
 
         Closing the generator early kills the worker, which stops even a hung decoder at once.

@@ -124,7 +124,7 @@ class Servicer:
         *,
         tags: Sequence[Sequence[str]] = (),
         lut_size_bytes: int = 0,
-    ) -> aclosing[AsyncGenerator[bytes | float, None]]:
+    ) -> aclosing[AsyncGenerator[bytes | float]]:
         call.intake.finish()
         files = {name: getattr(self._settings, name) for name in ("scorer", "model", "bank")}
         task = {name: path and str(path) for name, path in files.items()} | {

@@ -32,7 +32,7 @@ from triage_model.enhance.bank import read_bank
 from triage_model.faces.networks import load_network
 from triage_model.judge import Judge
 
-OnProgress = Callable[[float], None]
+type OnProgress = Callable[[float], None]
 
 
 @dataclass(frozen=True)

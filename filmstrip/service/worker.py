@@ -16,7 +16,7 @@ from filmstrip.service.tasks import TASKS, Task, warm_up
 
 
 def _listen(
-    link: Link, judge: RemoteJudge, orders: "queue.SimpleQueue[tuple[Header, bytes]]"
+    link: Link, judge: RemoteJudge, orders: queue.SimpleQueue[tuple[Header, bytes]]
 ) -> NoReturn:
     try:
         while True:

@@ -21,8 +21,6 @@ from triage_model.errors import InputError, LimitError
 # or a reference inside a container has no way to reach another file or a URL.
 _OPEN_OPTIONS = {"protocol_whitelist": "none", "max_pixels": str(MAX_FRAME_PIXELS)}
 _READ_BUFFER_BYTES = 1 << 16
-# PyAV 18 refuses tags that are not UTF-8 unless told otherwise. PyAV 19 takes them, and no option.
-_ODD_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
 _PLAYLIST_SIGNATURES = (b"#EXTM3U", b"ffconcat", b"<MPD", b"v=0")
 _TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}
 _CAMERA_RAW_NAMES = {
@@ -134,7 +132,7 @@ class OpenVideo:
     def _open_container(self) -> InputContainer:
         try:
             container: InputContainer = av.open(
-                self._file, "r", options=self._options, buffer_size=_READ_BUFFER_BYTES, **_ODD_TAGS
+                self._file, "r", options=self._options, buffer_size=_READ_BUFFER_BYTES
             )
         except (av.FFmpegError, OSError) as error:
             self._file.seek(0)
@@ -180,7 +178,7 @@ class OpenVideo:
         with (
             contextlib.suppress(av.FFmpegError, OSError, IndexError),
             self.path.open("rb") as file,
-            av.open(file, "r", options=options, **_ODD_TAGS) as container,
+            av.open(file, "r", options=options) as container,
         ):
             codec = container.streams[stream.index].codec_context
             if isinstance(codec, av.VideoCodecContext):
@@ -205,5 +203,5 @@ def _refuse_camera_raw(extension_or_codec: str, label: str) -> None:
 
 
 def _fraction(rational: Any) -> Fraction:
-    """PyAV 19 has a rational type of its own. Unknown values become 0."""
+    """PyAV has a rational type of its own. Unknown values become 0."""
     return Fraction(rational.numerator, rational.denominator) if rational else Fraction(0)

@@ -1,7 +1,5 @@
 """Decode chosen frames of one group of pictures, and as few others as possible."""
 
-from __future__ import annotations
-
 import bisect
 import contextlib
 import itertools
@@ -42,7 +40,7 @@ class Decoder(Protocol):
 
     def decode(
         self, wanted_pts: Sequence[int], check_cancelled: Callable[[], None]
-    ) -> Generator[DecodedFrame, None, None]:
+    ) -> Generator[DecodedFrame]:
         """Yield the first frame at or after each time. The times are in order, and in one group."""
 
     def close(self) -> None: ...
@@ -64,7 +62,7 @@ class PyAvDecoder:
 
     def decode(
         self, wanted_pts: Sequence[int], check_cancelled: Callable[[], None]
-    ) -> Generator[DecodedFrame, None, None]:
+    ) -> Generator[DecodedFrame]:
         index = self._index
         group = max(int(np.searchsorted(index.keyframes.pts, wanted_pts[0], "right")) - 1, 0)
         if group and self._first_packet is None and self._facts.codec in _CODECS_TO_PRIME:

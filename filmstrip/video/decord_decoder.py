@@ -57,7 +57,7 @@ class DecordDecoder:
 
     def decode(
         self, wanted_pts: Sequence[int], check_cancelled: Callable[[], None]
-    ) -> Generator[DecodedFrame, None, None]:
+    ) -> Generator[DecodedFrame]:
         for number in np.searchsorted(self._index.pts, wanted_pts).tolist():
             check_cancelled()
             try:

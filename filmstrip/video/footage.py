@@ -89,9 +89,7 @@ class Footage:
         damaged_pts = self._damaged_pts.union(*(d.damaged_pts for d in self._decoders))
         return sorted(map(self.facts.time_s, damaged_pts))
 
-    def frames(
-        self, wanted_pts: Sequence[int], thread_count: int = 1
-    ) -> Generator[DecodedFrame, None, None]:
+    def frames(self, wanted_pts: Sequence[int], thread_count: int = 1) -> Generator[DecodedFrame]:
         """Decode the frames at these times, which are in order and in one group of pictures."""
         decoder = self._take_decoder(thread_count)
         try:

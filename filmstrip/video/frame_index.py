@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-Integers = NDArray[np.int64]
+type Integers = NDArray[np.int64]
 
 UNKNOWN_POSITION = -1
 

@@ -24,7 +24,7 @@ class Glance:
     patches: Floats
     """The mean level of each part of the picture."""
 
-    def is_like(self, other: "Glance") -> bool:
+    def is_like(self, other: Glance) -> bool:
         """The same view with the same exposure, and much the same focus and noise."""
         ratios = np.abs(np.log((self.textures + 0.5) / (other.textures + 0.5)))
         return bool(

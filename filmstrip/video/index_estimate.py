@@ -45,7 +45,7 @@ def _from_sample_table(video: OpenVideo, facts: VideoFacts) -> FrameIndex | None
     pts = dts + (first.pts - dts[0])
     shown = np.flatnonzero(~is_hidden)
     is_complete = (
-        len(dts) >= stream.frames > 0 or is_hidden.any() or _reaches_end(video, positions[-1])
+        len(dts) >= stream.frames > 0 or is_hidden.any() or _reaches_end(video, int(positions[-1]))
     )
     if (
         not (is_complete and is_key[0] and len(shown) > 1)

@@ -16,11 +16,11 @@ from triage_model.errors import InputError, LimitError
 _MAX_GAP_S = 10
 
 
-def read_packets(video: OpenVideo) -> Iterator["av.Packet[VideoStream]"]:
+def read_packets(video: OpenVideo) -> Iterator[av.Packet[VideoStream]]:
     """The footage's packets from the current position, up to the end or to unreadable data."""
     try:
         yield from (packet for packet in video.container.demux(video.stream) if packet.size)
-    except (av.FFmpegError, OSError, IndexError):
+    except av.FFmpegError, OSError, IndexError:
         # IndexError: PyAV stumbles at the end of a transport stream that gained a stream.
         return
 

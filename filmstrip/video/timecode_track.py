@@ -22,5 +22,5 @@ def timecode_track_rate(path: Path) -> Fraction | None:
                     found = _DESCRIPTION.search(data, start, end)
                     return Fraction(*struct.unpack(">II", found[1])) or None if found else None
                 start = end
-    except (OSError, OverflowError, ZeroDivisionError, struct.error):
+    except OSError, OverflowError, ZeroDivisionError, struct.error:
         return None

@@ -49,7 +49,7 @@ class Bank:
         else:
             gaps = (self.histograms - histogram) @ self.plain_need_map[:-1]
         gaps = np.hstack([gaps, _HISTOGRAM_WEIGHT * (self.histograms - histogram)])
-        return np.take(self.grades, _nearest(gaps, count), axis=0)
+        return np.asarray(self.grades[_nearest(gaps, count)], np.float32)
 
     def nearest_crops(self, layout: Floats, aspect: float, count: int) -> list[Crop]:
         """Among photos of like shape."""

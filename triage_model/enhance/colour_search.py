@@ -117,7 +117,7 @@ class _Guard:
     def _is_garish(self, lab: Floats) -> bool:
         before, after = (np.quantile(_chroma(one), (0.1, 0.98)) for one in (self.lab, lab))
         # Chroma grows with exposure, though the colours stay what they were.
-        exposure_gain = max((lab[..., 0].mean() + 16) / (self.lab[..., 0].mean() + 16), 1)
+        exposure_gain = max(float((lab[..., 0].mean() + 16) / (self.lab[..., 0].mean() + 16)), 1)
         is_tinted = after[0] / exposure_gain > max(1.5 * before[0], before[0] + _MAX_TINT_GAIN)
         return bool(is_tinted or after[1] > max(_GARISH_CHROMA, 1.08 * before[1]))
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-Size = tuple[int, int]
+type Size = tuple[int, int]
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 INPUT_SIDE_PX = 192
 
-_Name = Literal["detector", "mesh"]
+type _Name = Literal["detector", "mesh"]
 _loading = {"detector": threading.Lock(), "mesh": threading.Lock()}
 
 

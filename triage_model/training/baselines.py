@@ -15,7 +15,7 @@ from triage_model.training.hand_features import hand_features, laplacian_varianc
 from triage_model.training.judgements import PhotoLoader, Series
 from triage_model.training.metrics import CLEAR_AGREEMENT
 
-Describer = Callable[[Image.Image], Floats]
+type Describer = Callable[[Image.Image], Floats]
 
 _log = logging.getLogger(__name__)
 

@@ -14,7 +14,7 @@ from PIL import Image
 
 from triage_model.pictures import Floats, Pixels, model_size
 
-Fault = Callable[[Pixels, float, Generator], tuple[Pixels, float]]
+type Fault = Callable[[Pixels, float, Generator], tuple[Pixels, float]]
 
 _LEVELS = np.arange(256, dtype=np.float32)
 
@@ -205,7 +205,7 @@ def blocked_lens(picture: Pixels, strength: float, random: Generator) -> tuple[P
 
 def ghosting(picture: Pixels, strength: float, random: Generator) -> tuple[Pixels, float]:
     """A dissolve or a double image."""
-    shift = random.integers(6, 60, 2)
+    shift = random.integers(6, 60, 2).tolist()
     other = picture[::-1, ::-1] if random.random() < 0.5 else np.roll(picture, shift, (0, 1))
     share = np.full(picture.shape[:2], 0.2 + 0.3 * strength, np.float32)
     return blend(np.ascontiguousarray(other), picture, share), 0.25 + 0.3 * strength

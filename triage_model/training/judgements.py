@@ -11,7 +11,7 @@ from PIL import Image
 from triage_model.bradley_terry import fit_strengths
 from triage_model.pictures import Floats
 
-PhotoLoader = Callable[[Path], Image.Image]
+type PhotoLoader = Callable[[Path], Image.Image]
 """Gives a photo as upright sRGB, just as the jobs load it."""
 
 FOLD_COUNT = 5

@@ -48,7 +48,7 @@ def main() -> NoReturn:
         os._exit(0)
 
 
-def _listen(tasks: "queue.SimpleQueue[str]") -> NoReturn:
+def _listen(tasks: queue.SimpleQueue[str]) -> NoReturn:
     """The end of the input means that the batch has gone, so the task is abandoned."""
     for line in sys.stdin:
         tasks.put(line)

@@ -10,7 +10,7 @@ from typing import Any
 from filmstrip.jobs.batch.isolation import Children, run_on_cluster
 from triage_model.errors import ServerError, needs_extra
 
-Submit = Callable[[dict[str, Any]], Future[dict[str, Any]]]
+type Submit = Callable[[dict[str, Any]], Future[dict[str, Any]]]
 
 _CONNECT_TIMEOUT_S = 10
 _WORKER_WAIT_S = 120

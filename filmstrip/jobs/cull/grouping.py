@@ -25,7 +25,7 @@ _DUPLICATE_LOG_ODDS = 50
 # the size of the smaller side: a lone spoiled shot joins easily, and a run of shots does not.
 _JOINING_LOG_ODDS = (1, 3.5, 5)
 
-_Link = tuple[float, int, int]
+type _Link = tuple[float, int, int]
 
 
 def find_series(

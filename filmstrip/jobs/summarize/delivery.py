@@ -26,7 +26,7 @@ from triage_model.errors import OptionError
 class PickSource(Protocol):
     """A picker here, or a call to a server."""
 
-    def picks(self) -> Generator[Picked, None, None]: ...
+    def picks(self) -> Generator[Picked]: ...
 
     def report(self) -> Report:
         """Once the picks have ended."""

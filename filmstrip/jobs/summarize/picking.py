@@ -63,7 +63,7 @@ class Picker:
         assert self._report is not None, "the picks come first"
         return self._report
 
-    def picks(self) -> Generator[Picked, None, None]:
+    def picks(self) -> Generator[Picked]:
         """Each pick as it becomes final, in time order."""
         start_s, options = _exact_seconds(self._options.start_s), self._options
         # If the estimated index proves wrong, the windows left start again from an exact one.

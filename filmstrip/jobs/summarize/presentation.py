@@ -35,7 +35,7 @@ class Presenter:
         options: SummaryOptions,
         window_count: int,
         judge: Judge,
-        bank: "Bank | None",
+        bank: Bank | None,
     ) -> None:
         """With a `bank`, each pick's colour is enhanced."""
         self._footage, self._options, self._window_count = footage, options, window_count

@@ -20,7 +20,7 @@ _MAX_UNASSESSED_FULL_HD_FRAMES = 8
 # A run that may stop early waits only for assessments this far back, so decoding never idles.
 _STOP_LAG = 1
 
-Finds = list[tuple[Contest, Candidate]]
+type Finds = list[tuple[Contest, Candidate]]
 
 
 @dataclass
@@ -31,7 +31,7 @@ class Run:
     takes_damaged: bool = False
     slot_count: int | None = None
     """If given, only the sharpest of the look-alikes in a slot of a window goes to the model."""
-    frames: Generator[DecodedFrame, None, None] | None = None
+    frames: Generator[DecodedFrame] | None = None
 
 
 class Scout:

@@ -1,7 +1,7 @@
 """Enums and file chunks."""
 
 from collections.abc import Iterator
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from filmstrip.options import StillFormat
 from filmstrip.v1 import filmstrip_pb2 as pb
@@ -9,21 +9,19 @@ from triage_model.errors import OptionError
 
 CHUNK_BYTES = 1 << 20
 
-_Value = TypeVar("_Value")
 
-
-class EnumMap(Generic[_Value]):
+class EnumMap[Value]:
     """Between a protocol enum and the library's values."""
 
-    def __init__(self, title: str, values: dict[Any, _Value]) -> None:
+    def __init__(self, title: str, values: dict[Any, Value]) -> None:
         self._title, self._values = title, values
 
-    def value(self, number: int, default: _Value) -> _Value:
+    def value(self, number: int, default: Value) -> Value:
         if number and number not in self._values:
             raise OptionError(f"{self._title} is {number}, which this server does not know")
         return self._values.get(number, default)
 
-    def number(self, value: _Value) -> Any:
+    def number(self, value: Value) -> Any:
         return next(number for number, known in self._values.items() if known == value)
 
 

@@ -21,12 +21,12 @@ class PickReader:
 
     def __init__(
         self,
-        responses: Generator[pb.SummarizeResponse, None, None],
+        responses: Generator[pb.SummarizeResponse],
         on_progress: Callable[[float], None] | None,
     ) -> None:
         self._responses, self._on_progress, self._report = responses, on_progress, pb.Report()
 
-    def picks(self) -> Generator[Picked, None, None]:
+    def picks(self) -> Generator[Picked]:
         pick, files = pb.Pick(), dict[int, bytearray]()
         with closing(self._responses):
             for response in self._responses:
