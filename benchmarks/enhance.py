@@ -18,7 +18,7 @@ from benchmarks.inputs import Inputs
 from filmstrip.jobs.model.datasets import read_judgements
 from filmstrip.photos.load import load_photo
 from triage_model.colour import to_lab
-from triage_model.faces.compare import examine_faces
+from triage_model.measure.faces.compare import examine_faces
 
 # A photo is badly exposed if it is rated this far under its series' best, and L* is this far off.
 _RATING_GAP, _LIGHTNESS_GAP = 0.1, 12

@@ -3,19 +3,11 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from filmstrip.results import (
-    BatchReport,
-    CulledPhoto,
-    CulledSeries,
-    Culling,
-    Enhancement,
-    Pick,
-    RankedPhoto,
-    Ranking,
-    ScoredPhoto,
-    Scores,
-    Summary,
-)
+from filmstrip.results.culling import CulledPhoto, CulledSeries, Culling
+from filmstrip.results.enhancement import Enhancement
+from filmstrip.results.library import BatchReport
+from filmstrip.results.photos import RankedPhoto, Ranking, ScoredPhoto, Scores
+from filmstrip.results.summary import Pick, Summary
 from triage_model.errors import (
     FilmstripError,
     InputError,

@@ -4,8 +4,8 @@ Run it with Python 3.11 in a throwaway environment:
 
     pip install tf2onnx==1.16.1 tensorflow-cpu==2.15.1
     pip download --no-deps mediapipe==0.10.21
-    python scripts/convert_face_models.py mediapipe-0.10.21-*.whl triage_model/faces
-    python scripts/tune_face_models.py triage_model/faces
+    python scripts/convert_face_models.py mediapipe-0.10.21-*.whl triage_model/measure/faces
+    python scripts/tune_face_models.py triage_model/measure/faces
 """
 
 import sys

@@ -1,4 +1,4 @@
-"""Fit triage_model/scene_matcher.npz for the shipped model, on the `train` split of rated photos.
+"""Fit triage_model/measure/scene_matcher.npz for the shipped model, on the `train` split of rated photos.
 
 Usage: python scripts/fit_scene_matcher.py RATED_PHOTOS
 """
@@ -14,10 +14,10 @@ from sklearn.linear_model import LogisticRegression
 
 from filmstrip.jobs.model.datasets import load_for_model, read_judgements
 from filmstrip.photos.parallel import map_photos
-from triage_model import scene
-from triage_model.judge import Assessment, load_judge
-from triage_model.model_folder import open_model_folder
+from triage_model.measure import scene
 from triage_model.pictures import Pixels, fine_pixels
+from triage_model.runtime.judge import Assessment, load_judge
+from triage_model.runtime.model_folder import open_model_folder
 from triage_model.training import faults
 from triage_model.training.judgements import Series, hold_out
 

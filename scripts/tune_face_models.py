@@ -1,6 +1,6 @@
 """Make the converted face models quicker in onnxruntime. Their weights and results stay the same.
 
-python scripts/tune_face_models.py triage_model/faces
+python scripts/tune_face_models.py triage_model/measure/faces
 """
 
 import sys

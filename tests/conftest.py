@@ -8,7 +8,7 @@ import pytest
 from hypothesis import settings
 
 from tests import media
-from triage_model.model_folder import open_model_folder
+from triage_model.runtime.model_folder import open_model_folder
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")

@@ -17,9 +17,9 @@ from tests.albums import needs_exiftool, read_tags, write_tags
 from triage_model.enhance.bank import read_bank
 from triage_model.enhance.crop import Crop
 from triage_model.enhance.grade import NO_CHANGE, Grade
-from triage_model.faces.compare import examine_faces
-from triage_model.model_folder import open_model_folder
-from triage_model.scene import load_matcher
+from triage_model.measure.faces.compare import examine_faces
+from triage_model.measure.scene import load_matcher
+from triage_model.runtime.model_folder import open_model_folder
 
 GOOD = media.scene(3, (900, 600))
 DARK = GOOD.point(lambda level: level * 0.45)

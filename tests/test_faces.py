@@ -7,9 +7,9 @@ from PIL import Image
 
 import filmstrip
 from tests import media
-from triage_model.faces.compare import examine_faces, judge_faces, standings
-from triage_model.faces.detect import FaceBox
-from triage_model.faces.measure import Face
+from triage_model.measure.faces.compare import examine_faces, judge_faces, standings
+from triage_model.measure.faces.detect import FaceBox
+from triage_model.measure.faces.measure import Face
 
 
 def face(eye_opening=0.33, sharpness=0.33, x=100):

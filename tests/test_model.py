@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 
 import filmstrip
 from tests import media
-from triage_model.bradley_terry import fit_strengths, sigmoid
-from triage_model.judge import load_judge
-from triage_model.model_folder import open_model_folder
 from triage_model.pictures import is_model_size, model_size
-from triage_model.tournament import knockout
+from triage_model.ranking.bradley_terry import fit_strengths, sigmoid
+from triage_model.ranking.tournament import knockout
+from triage_model.runtime.judge import load_judge
+from triage_model.runtime.model_folder import open_model_folder
 
 
 @pytest.fixture(scope="module")

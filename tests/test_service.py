@@ -191,7 +191,7 @@ def test_health_model_info_log_and_metrics(server, client):
 def test_the_torch_path_serves_calls(tmp_path, series):
     pytest.importorskip("timm", reason="needs the gpu extra")
     code = (
-        "import triage_model.judge as j, triage_model.torch_judge as t;"
+        "import triage_model.runtime.judge as j, triage_model.runtime.torch_judge as t;"
         "from filmstrip.cli.main import run;"
         "j.load_judge = lambda *_, **__: t.TorchJudge(j.open_model_folder(), 'auto'); run()"
     )

@@ -8,7 +8,7 @@ from filmstrip.video.container import OpenVideo
 from filmstrip.video.glance import glance_at
 from filmstrip.video.index_scan import scan_index
 from tests import media
-from triage_model.onnx_judge import OnnxJudge
+from triage_model.runtime.onnx_judge import OnnxJudge
 
 SIZE = (640, 360)
 

@@ -9,11 +9,11 @@ from filmstrip.jobs.summarize.picking import Picker
 from filmstrip.options import SummaryOptions
 from tests import media
 from triage_model.errors import SetupError
-from triage_model.judge import load_judge
-from triage_model.model_folder import open_model_folder
+from triage_model.runtime.judge import load_judge
+from triage_model.runtime.model_folder import open_model_folder
 
 torch = pytest.importorskip("torch", reason="needs the gpu extra")
-torch_judge = pytest.importorskip("triage_model.torch_judge", reason="needs the gpu extra")
+torch_judge = pytest.importorskip("triage_model.runtime.torch_judge", reason="needs the gpu extra")
 
 
 @pytest.fixture(scope="module")

@@ -10,9 +10,9 @@ import filmstrip
 from filmstrip.cli.main import main
 from filmstrip.jobs.model.datasets import load_for_model, read_judgements
 from tests import media
-from triage_model.bradley_terry import fit_strengths
-from triage_model.judge import load_judge
-from triage_model.model_folder import open_model_folder
+from triage_model.ranking.bradley_terry import fit_strengths
+from triage_model.runtime.judge import load_judge
+from triage_model.runtime.model_folder import open_model_folder
 
 pytest.importorskip("sklearn", reason="needs the train extra")
 training = pytest.importorskip("triage_model.training.fit", reason="needs the train extra")
@@ -106,7 +106,7 @@ def test_an_interrupted_run_resumes_to_the_same_model(
 
 
 def test_the_papers_network_trains_and_runs_in_both_runtimes(capsys, votes_for_grey, tmp_path):
-    from triage_model.torch_judge import TorchJudge
+    from triage_model.runtime.torch_judge import TorchJudge
 
     command(
         capsys,

@@ -8,7 +8,7 @@ from typing import get_args
 
 from filmstrip.cli.common import add_json_option, add_model_options, printable
 from triage_model.errors import needs_extra
-from triage_model.model_folder import EncoderName
+from triage_model.runtime.model_folder import EncoderName
 
 _DATA_HELP = (
     "a CSV of ratings or of votes, choices saved by the album viewer, a folder with labels.csv, "

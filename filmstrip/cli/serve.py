@@ -81,7 +81,7 @@ def run(arguments: argparse.Namespace) -> None:
     from filmstrip.jobs.score import load_scorer
     from filmstrip.service.server import serve
     from triage_model.enhance.bank import read_bank
-    from triage_model.judge import load_judge
+    from triage_model.runtime.judge import load_judge
 
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
     load_scorer(settings.scorer, settings.model)

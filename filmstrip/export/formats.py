@@ -8,7 +8,7 @@ from filmstrip.export.json_report import summary_json
 from filmstrip.export.picture import encode_picture
 from filmstrip.export.strip import draw_strip
 from filmstrip.options import STRIP_EXTENSIONS, ExportOptions
-from filmstrip.results import Summary
+from filmstrip.results.summary import Summary
 
 
 def render(summary: Summary, name: str, options: ExportOptions) -> Iterator[tuple[str, bytes]]:

@@ -3,7 +3,11 @@
 import dataclasses
 import json
 
-from filmstrip.results import BatchReport, Culling, Enhancement, Ranking, Scores, Summary
+from filmstrip.results.culling import Culling
+from filmstrip.results.enhancement import Enhancement
+from filmstrip.results.library import BatchReport
+from filmstrip.results.photos import Ranking, Scores
+from filmstrip.results.summary import Summary
 
 
 def summary_json(summary: Summary) -> str:

@@ -13,7 +13,7 @@ from filmstrip.photos.keywords import existing_sidecars
 from filmstrip.photos.load import open_photo
 from filmstrip.photos.raw import RAW_EXTENSIONS
 from filmstrip.photos.xmp import Packet
-from filmstrip.results import CulledPhoto
+from filmstrip.results.culling import CulledPhoto
 from triage_model.errors import InputError
 
 # The values that mean "not set".

@@ -4,7 +4,8 @@ import csv
 import io
 from collections.abc import Iterable, Sequence
 
-from filmstrip.results import Culling, Summary
+from filmstrip.results.culling import Culling
+from filmstrip.results.summary import Summary
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from filmstrip.export.picture import BACKGROUND
-from filmstrip.results import Summary, Thumbnail
+from filmstrip.results.summary import Summary, Thumbnail
 
 _BADGE = (0, 0, 0, 165)
 _PICK_BADGE = (16, 112, 72, 225)

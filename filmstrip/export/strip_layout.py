@@ -2,7 +2,7 @@
 
 import math
 
-from filmstrip.results import StripLayout
+from filmstrip.results.summary import StripLayout
 from triage_model.errors import LimitError, OptionError
 
 MAX_STRIP_PIXELS = 160_000_000

@@ -7,7 +7,7 @@ from fractions import Fraction
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from filmstrip.options import ExportOptions
-from filmstrip.results import Summary
+from filmstrip.results.summary import Summary
 from filmstrip.timecode import Timecode, frame_count
 
 # Line breaks end a field in an EDL, and XML cannot hold control characters or lone surrogates.

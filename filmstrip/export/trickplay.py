@@ -11,7 +11,7 @@ from PIL import Image, ImageOps
 
 from filmstrip.export.picture import encode_preview
 from filmstrip.export.web_page import quote_path
-from filmstrip.results import Pick, Summary
+from filmstrip.results.summary import Pick, Summary
 
 _MAX_SHEET_TILES = 10
 # Phones and televisions refuse larger textures.

@@ -9,12 +9,12 @@ from filmstrip.files import StrPath, photo_paths
 from filmstrip.limits import check_series_size
 from filmstrip.photos.examine import Examination, examine_photo
 from filmstrip.photos.parallel import map_photos
-from filmstrip.results import RankedPhoto, Ranking
-from triage_model.bradley_terry import series_strengths, win_probabilities
-from triage_model.faces.compare import FaceVerdict, judge_faces, standings
-from triage_model.focus import VISIBLE_PENALTY, focus_penalties
-from triage_model.judge import Device, Judge, load_judge
-from triage_model.reasons import reasons_for_loser, reasons_for_winner
+from filmstrip.results.photos import RankedPhoto, Ranking
+from triage_model.measure.faces.compare import FaceVerdict, judge_faces, standings
+from triage_model.measure.focus import VISIBLE_PENALTY, focus_penalties
+from triage_model.ranking.bradley_terry import series_strengths, win_probabilities
+from triage_model.ranking.reasons import reasons_for_loser, reasons_for_winner
+from triage_model.runtime.judge import Device, Judge, load_judge
 
 
 def rank_series(

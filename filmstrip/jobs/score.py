@@ -7,13 +7,13 @@ from filmstrip.files import StrPath, check_readable, photo_paths
 from filmstrip.photos.keywords import embedded_keywords, tags_for
 from filmstrip.photos.load import open_photo, to_upright_srgb
 from filmstrip.photos.parallel import map_photos
-from filmstrip.results import ScoredPhoto, Scores
+from filmstrip.results.photos import ScoredPhoto, Scores
 from triage_model.attractiveness.features import visual_features
 from triage_model.attractiveness.scorer import Sample, Scorer, read_scorer, tag_words
 from triage_model.errors import InputError
-from triage_model.judge import Device, Judge, load_judge
-from triage_model.model_folder import open_model_folder
 from triage_model.pictures import SOURCE_PIXELS, fine_pixels
+from triage_model.runtime.judge import Device, Judge, load_judge
+from triage_model.runtime.model_folder import open_model_folder
 
 
 def score_photos(

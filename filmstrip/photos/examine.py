@@ -6,12 +6,12 @@ from pathlib import Path
 from PIL import Image
 
 from filmstrip.photos.load import load_photo
-from triage_model.faces.compare import examine_faces
-from triage_model.faces.measure import Face
-from triage_model.focus import Focus, measure_focus
-from triage_model.judge import Assessment, Judge
+from triage_model.measure.faces.compare import examine_faces
+from triage_model.measure.faces.measure import Face
+from triage_model.measure.focus import Focus, measure_focus
+from triage_model.measure.signals import Signals, measure
 from triage_model.pictures import Pixels, fine_pixels
-from triage_model.signals import Signals, measure
+from triage_model.runtime.judge import Assessment, Judge
 
 WORKING_PIXELS = 1_400_000
 """A quarter of the side of a 24-megapixel photo, which JPEG can decode directly."""

@@ -14,7 +14,7 @@ from filmstrip.photos.deep import read_deep
 from filmstrip.photos.load import open_photo, to_eight_bits, to_srgb, turn_upright
 from triage_model.enhance.crop import Crop
 from triage_model.enhance.grade import Grade
-from triage_model.judge import core_count
+from triage_model.runtime.judge import core_count
 
 _STRIPE_PIXELS = 500_000
 

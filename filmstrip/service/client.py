@@ -15,7 +15,9 @@ from filmstrip.jobs.summarize.delivery import plan_delivery
 from filmstrip.limits import MAX_SERIES_SIZE, check_series_size
 from filmstrip.options import EnhanceOptions, SummaryOptions
 from filmstrip.photos.keywords import tags_for
-from filmstrip.results import Enhancement, Ranking, Scores, Summary
+from filmstrip.results.enhancement import Enhancement
+from filmstrip.results.photos import Ranking, Scores
+from filmstrip.results.summary import Summary
 from filmstrip.service.address import DEFAULT_ADDRESS, Address
 from filmstrip.service.messages import photos as messages
 from filmstrip.service.messages.common import CHUNK_BYTES, chunks_of

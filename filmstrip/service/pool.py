@@ -15,7 +15,7 @@ from filmstrip.child_process import python_command
 from filmstrip.service.link import Header, Link
 from filmstrip.service.remote_judge import answer_question
 from filmstrip.service.status import TimeLimitError, WorkerError, error_for
-from triage_model.judge import Judge
+from triage_model.runtime.judge import Judge
 
 _log = logging.getLogger(__name__)
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from filmstrip.service.link import Header, Link
-from triage_model.judge import Assessment, Judge
 from triage_model.pictures import Floats, Pixels
+from triage_model.runtime.judge import Assessment, Judge
 
 
 class RemoteJudge(Judge):

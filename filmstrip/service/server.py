@@ -18,7 +18,7 @@ from filmstrip.service.servicer import Servicer
 from filmstrip.service.settings import Settings
 from filmstrip.v1 import filmstrip_pb2, filmstrip_pb2_grpc
 from triage_model.errors import SetupError
-from triage_model.judge import Judge, default_worker_count
+from triage_model.runtime.judge import Judge, default_worker_count
 
 _log = logging.getLogger(__name__)
 

@@ -24,7 +24,7 @@ from filmstrip.service.pool import WorkerPool
 from filmstrip.service.settings import Settings
 from filmstrip.v1 import filmstrip_pb2 as pb
 from triage_model.errors import LimitError, OptionError
-from triage_model.model_folder import open_model_folder
+from triage_model.runtime.model_folder import open_model_folder
 
 _MAX_TAG_CHARACTERS = 2000
 

@@ -29,8 +29,8 @@ from filmstrip.service.messages.summary_options import (
 )
 from filmstrip.v1 import filmstrip_pb2 as pb
 from triage_model.enhance.bank import read_bank
-from triage_model.faces.networks import load_network
-from triage_model.judge import Judge
+from triage_model.measure.faces.networks import load_network
+from triage_model.runtime.judge import Judge
 
 type OnProgress = Callable[[float], None]
 

@@ -18,7 +18,7 @@ from filmstrip.video.display import Display
 from filmstrip.video.index_estimate import estimate_index
 from filmstrip.video.index_scan import scan_index
 from filmstrip.video.work import FULL_HD_PIXELS
-from triage_model.judge import core_count
+from triage_model.runtime.judge import core_count
 
 # Each decoding thread holds several frames, so large frames get fewer threads.
 _MAX_FULL_HD_THREADS = 6

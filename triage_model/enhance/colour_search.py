@@ -10,9 +10,9 @@ from triage_model.enhance.bank import Bank
 from triage_model.enhance.descriptors import colour_descriptor
 from triage_model.enhance.grade import Grade
 from triage_model.enhance.jury import clear_winner
-from triage_model.faces.detect import FaceBox
-from triage_model.judge import Judge
+from triage_model.measure.faces.detect import FaceBox
 from triage_model.pictures import Floats, Pixels, quick_pixels
+from triage_model.runtime.judge import Judge
 
 # Averaging cancels what is peculiar to one neighbour. A small bank has few that are near.
 _NEIGHBOUR_SHARES = (0.002, 0.006)

@@ -10,10 +10,10 @@ from triage_model.enhance.bank import Bank
 from triage_model.enhance.crop import Crop
 from triage_model.enhance.descriptors import layout_descriptor, tilt_degrees
 from triage_model.enhance.jury import clear_winner
-from triage_model.faces.detect import FaceBox
-from triage_model.judge import Judge
+from triage_model.measure.faces.detect import FaceBox
+from triage_model.measure.saliency import saliency_map
 from triage_model.pictures import SOURCE_PIXELS, resize_for_model, shrink
-from triage_model.saliency import saliency_map
+from triage_model.runtime.judge import Judge
 
 _NEIGHBOUR_COUNT = 6
 _STRENGTHS = (0.5, 1)

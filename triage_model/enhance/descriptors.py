@@ -4,8 +4,8 @@ import numpy as np
 from PIL import Image
 
 from triage_model.colour import to_lab
+from triage_model.measure.saliency import saliency_map
 from triage_model.pictures import Floats, Pixels
-from triage_model.saliency import saliency_map
 
 _LIGHTNESS_SHARES = (0.005, 0.03, 0.1, 0.25, 0.4, 0.6, 0.75, 0.9, 0.97, 0.995)
 _COLOUR_SHARES = (0.1, 0.5, 0.9)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from triage_model.judge import Assessment, Judge
 from triage_model.pictures import Pixels
+from triage_model.runtime.judge import Assessment, Judge
 
 
 def leads_over(judge: Judge, original: Assessment, candidates: Sequence[Pixels]) -> np.ndarray:

@@ -15,8 +15,8 @@ from triage_model.enhance.bank import Bank
 from triage_model.enhance.crop import Crop
 from triage_model.enhance.descriptors import colour_descriptor, layout_descriptor
 from triage_model.enhance.grade import KNOT_COUNT, KNOTS, NO_CHANGE, Grade
-from triage_model.judge import Judge
 from triage_model.pictures import Floats, Pixels, resize_for_model
+from triage_model.runtime.judge import Judge
 
 _MATCHING_SIDE_PX = 640
 _MIN_MATCH_COUNT = 15

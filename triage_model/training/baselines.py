@@ -9,8 +9,8 @@ from PIL import Image, ImageOps
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import RidgeClassifier
 
-from triage_model.network import Encoder
 from triage_model.pictures import Floats
+from triage_model.runtime.network import Encoder
 from triage_model.training.hand_features import hand_features, laplacian_variance
 from triage_model.training.judgements import PhotoLoader, Series
 from triage_model.training.metrics import CLEAR_AGREEMENT

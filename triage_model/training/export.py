@@ -10,9 +10,9 @@ import numpy as np
 import safetensors.torch
 import torch
 
-from triage_model import model_folder
-from triage_model.network import TriageNetwork
 from triage_model.pictures import pad_for_encoder
+from triage_model.runtime import model_folder
+from triage_model.runtime.network import TriageNetwork
 
 
 def write_model_folder(network: TriageNetwork, folder: Path, training: dict[str, Any]) -> None:

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
-from triage_model.network import TriageNetwork
+from triage_model.runtime.network import TriageNetwork
 from triage_model.training.batches import Batch, BatchMaker
 
 _log = logging.getLogger(__name__)

@@ -10,10 +10,10 @@ import numpy as np
 from PIL import Image
 
 from triage_model.colour import lab_histogram
-from triage_model.faces.compare import examine_faces
+from triage_model.measure.faces.compare import examine_faces
+from triage_model.measure.saliency import saliency_map
+from triage_model.measure.signals import measure
 from triage_model.pictures import Floats, resize_for_model
-from triage_model.saliency import saliency_map
-from triage_model.signals import measure
 
 _COMPOSITION_SIDE = 30
 _FACE_FEATURE_COUNT = 10

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from triage_model.bradley_terry import fit_strengths
 from triage_model.pictures import Floats
+from triage_model.ranking.bradley_terry import fit_strengths
 
 type PhotoLoader = Callable[[Path], Image.Image]
 """Gives a photo as upright sRGB, just as the jobs load it."""

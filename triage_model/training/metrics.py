@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from triage_model.bradley_terry import fit_strengths, sigmoid
+from triage_model.ranking.bradley_terry import fit_strengths, sigmoid
 from triage_model.training.judgements import Series
 
 CLEAR_RATING_GAP = 0.1

@@ -10,8 +10,8 @@ from PIL import Image
 from triage_model.colour import LUMA_WEIGHTS
 from triage_model.enhance.crop import Crop
 from triage_model.enhance.grade import NO_CHANGE
-from triage_model.judge import Judge
 from triage_model.pictures import Pixels, resize_for_model
+from triage_model.runtime.judge import Judge
 from triage_model.training.analogies import Entry, colour_entry, crop_entry, fit_grade
 
 _SPOILED_COUNT = 5

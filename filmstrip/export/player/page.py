@@ -4,7 +4,7 @@ import base64
 from pathlib import Path
 
 from filmstrip.export.web_page import web_page
-from filmstrip.results import Pick, RunnerUp, Summary
+from filmstrip.results.summary import Pick, RunnerUp, Summary
 
 
 def player_page(summary: Summary, title: str, video_address: str) -> bytes:

@@ -13,7 +13,7 @@ from filmstrip.export.viewer.pictures import FACE, PREVIEW, THUMBNAIL
 from filmstrip.export.web_page import link_from, quote_path, web_page
 from filmstrip.files import VIEWER_PICTURES_SUFFIX
 from filmstrip.outputs import Outputs, write_atomically
-from filmstrip.results import CulledPhoto, Culling
+from filmstrip.results.culling import CulledPhoto, Culling
 
 _OUR_PICTURE = re.compile(r"[0-9a-f]{24}-[a-z0-9]+\.jpg")
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PIL import Image
 
 from filmstrip.export.picture import encode_preview
-from triage_model.faces.measure import Face
+from triage_model.measure.faces.measure import Face
 
 THUMBNAIL = "thumbnail"
 PREVIEW = "preview"

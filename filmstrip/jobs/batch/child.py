@@ -16,7 +16,7 @@ from filmstrip.jobs.batch.record import void_record, write_record
 from filmstrip.jobs.summarize.delivery import plan_delivery
 from filmstrip.jobs.summarize.picking import Picker
 from triage_model.errors import FilmstripError
-from triage_model.judge import load_judge
+from triage_model.runtime.judge import load_judge
 
 _HEARTBEAT_S = 0.2
 _UNWINDING_S = 2

@@ -13,12 +13,12 @@ from filmstrip.jobs.batch.record import is_finished
 from filmstrip.jobs.summarize.delivery import plan_delivery
 from filmstrip.options import DEFAULT_STALL_S, check_count
 from filmstrip.outputs import check_can_fill, remove_unfinished
-from filmstrip.results import BatchReport, Failure
+from filmstrip.results.library import BatchReport, Failure
 from filmstrip.video.lut import parse_cube
 from triage_model.enhance.bank import read_bank
 from triage_model.errors import InputError, OptionError, OutputError
-from triage_model.judge import Device, check_device, default_worker_count
-from triage_model.model_folder import open_model_folder
+from triage_model.runtime.judge import Device, check_device, default_worker_count
+from triage_model.runtime.model_folder import open_model_folder
 
 
 def batch(

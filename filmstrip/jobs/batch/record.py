@@ -7,7 +7,7 @@ from typing import Any
 
 from filmstrip.export.json_report import summary_json
 from filmstrip.outputs import write_atomically
-from filmstrip.results import Summary
+from filmstrip.results.summary import Summary
 from triage_model.errors import OutputError
 
 FORMAT_VERSION = 1

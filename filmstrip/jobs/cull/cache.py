@@ -21,13 +21,13 @@ from filmstrip.jobs.cull.survey import Survey
 from filmstrip.photos.album import Shot
 from filmstrip.photos.capture import Capture
 from filmstrip.photos.examine import Examination
-from triage_model.faces.detect import FaceBox
-from triage_model.faces.measure import Face
-from triage_model.focus import Focus
-from triage_model.judge import Assessment
-from triage_model.model_folder import open_model_folder
-from triage_model.scene import Scene
-from triage_model.signals import Signals
+from triage_model.measure.faces.detect import FaceBox
+from triage_model.measure.faces.measure import Face
+from triage_model.measure.focus import Focus
+from triage_model.measure.scene import Scene
+from triage_model.measure.signals import Signals
+from triage_model.runtime.judge import Assessment
+from triage_model.runtime.model_folder import open_model_folder
 
 # Raise it whenever a survey of the same file would come out differently.
 _SURVEY_VERSION = 2

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from filmstrip.photos.capture import Capture
-from triage_model.scene import Scene, SceneTable, are_duplicates, layout_hash, people_differ
+from triage_model.measure.scene import Scene, SceneTable, are_duplicates, layout_hash, people_differ
 
 # Each photo is compared with a fixed number before it, so the cost grows in line with the album.
 _TIMED_REACH = 6

@@ -6,7 +6,7 @@ from pathlib import Path
 from filmstrip.export.keepers import copy_keeper
 from filmstrip.export.ratings import marks_for, write_sidecars
 from filmstrip.photos.album import Shot
-from filmstrip.results import Culling
+from filmstrip.results.culling import Culling
 from triage_model.errors import InputError, OutputError
 
 

@@ -21,9 +21,10 @@ from filmstrip.options import DEFAULT_MAX_SERIES_SIZE, check_count
 from filmstrip.outputs import Outputs, check_can_fill, check_extension
 from filmstrip.photos.album import Shot, find_shots
 from filmstrip.photos.parallel import stream_photos
-from filmstrip.results import Culling, Failure
+from filmstrip.results.culling import Culling
+from filmstrip.results.library import Failure
 from triage_model.errors import InputError, LimitError, OptionError, OutputError
-from triage_model.judge import Device, Judge, load_judge
+from triage_model.runtime.judge import Device, Judge, load_judge
 
 _EXTENSIONS = (".html", ".json", ".csv")
 

@@ -11,9 +11,9 @@ from filmstrip.photos.capture import Capture, read_capture
 from filmstrip.photos.examine import WORKING_PIXELS, Examination, examine
 from filmstrip.photos.load import open_photo, to_upright_srgb
 from triage_model.errors import InputError
-from triage_model.judge import Judge
+from triage_model.measure.scene import Scene, describe_people, describe_scene
 from triage_model.pictures import SOURCE_PIXELS, fine_pixels, shrink
-from triage_model.scene import Scene, describe_people, describe_scene
+from triage_model.runtime.judge import Judge
 
 _BROWSER_FORMATS = {"JPEG", "MPO", "PNG", "WEBP", "AVIF", "GIF", "BMP"}
 

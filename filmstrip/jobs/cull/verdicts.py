@@ -6,9 +6,9 @@ from pathlib import Path
 from filmstrip.jobs.cull.survey import Survey
 from filmstrip.jobs.rank import rank_examined
 from filmstrip.photos.album import Shot
-from filmstrip.results import CulledPhoto, CulledSeries
-from triage_model.judge import Assessment, Judge
-from triage_model.scene import are_duplicates
+from filmstrip.results.culling import CulledPhoto, CulledSeries
+from triage_model.measure.scene import are_duplicates
+from triage_model.runtime.judge import Assessment, Judge
 
 _POOR_SCORE = 0.3
 _POOR_DAMAGE = 0.45

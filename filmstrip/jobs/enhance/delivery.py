@@ -7,7 +7,7 @@ from typing import Any
 from filmstrip.files import StrPath, real_path
 from filmstrip.options import PHOTO_EXTENSIONS, EnhanceOptions, StillFormat, parse_aspect
 from filmstrip.outputs import Outputs, check_extension
-from filmstrip.results import Enhancement
+from filmstrip.results.enhancement import Enhancement
 from triage_model.errors import OptionError, OutputError
 
 _COMPARISON_FORMATS: dict[str, StillFormat] = {".jpg": "jpg", ".jpeg": "jpg", ".png": "png"}

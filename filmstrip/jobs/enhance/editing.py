@@ -11,17 +11,17 @@ from filmstrip.files import read_bytes
 from filmstrip.options import PHOTO_EXTENSIONS, EnhanceOptions
 from filmstrip.photos.examine import WORKING_PIXELS
 from filmstrip.photos.master import load_master
-from filmstrip.results import CropBox, Enhancement
-from triage_model.bradley_terry import sigmoid
+from filmstrip.results.enhancement import CropBox, Enhancement
 from triage_model.enhance.bank import Bank
 from triage_model.enhance.colour_search import choose_grade, describe_grade
 from triage_model.enhance.crop import Crop
 from triage_model.enhance.crop_search import choose_crop, describe_crop
 from triage_model.enhance.jury import leads_over
-from triage_model.faces.compare import examine_faces
-from triage_model.faces.detect import FaceBox
-from triage_model.judge import Judge
+from triage_model.measure.faces.compare import examine_faces
+from triage_model.measure.faces.detect import FaceBox
 from triage_model.pictures import SOURCE_PIXELS, quick_pixels
+from triage_model.ranking.bradley_terry import sigmoid
+from triage_model.runtime.judge import Judge
 
 
 def edit_photo(

@@ -6,9 +6,9 @@ from filmstrip.files import StrPath
 from filmstrip.jobs.enhance.delivery import deliver
 from filmstrip.jobs.enhance.editing import edit_photo
 from filmstrip.options import DEFAULT_QUALITY
-from filmstrip.results import Enhancement
+from filmstrip.results.enhancement import Enhancement
 from triage_model.enhance.bank import read_bank
-from triage_model.judge import Device, load_judge
+from triage_model.runtime.judge import Device, load_judge
 
 
 def enhance(

@@ -10,8 +10,8 @@ from filmstrip.photos.keywords import sidecar_keywords
 from filmstrip.photos.parallel import map_photos
 from filmstrip.table import Row, read_table
 from triage_model.errors import InputError
-from triage_model.judge import Device, load_judge
-from triage_model.model_folder import open_model_folder
+from triage_model.runtime.judge import Device, load_judge
+from triage_model.runtime.model_folder import open_model_folder
 from triage_model.training.attractiveness import (
     COMPARED_BLOCKS,
     FOLD_COUNT,

@@ -11,7 +11,7 @@ from filmstrip.outputs import Outputs
 from filmstrip.photos.parallel import map_photos
 from triage_model.enhance.bank import Bank
 from triage_model.errors import InputError
-from triage_model.judge import Device, load_judge
+from triage_model.runtime.judge import Device, load_judge
 from triage_model.training.analogies import Entry, build_bank, mine_pair
 from triage_model.training.judgements import Series
 from triage_model.training.synthetic_analogies import synthetic_entries

@@ -10,9 +10,9 @@ from filmstrip.choices import read_choices
 from filmstrip.limits import check_series_size
 from filmstrip.photos.load import load_photo
 from filmstrip.table import Row, read_table, read_text
-from triage_model.bradley_terry import fit_strengths, sigmoid
 from triage_model.errors import InputError, MissingInputError
 from triage_model.pictures import SOURCE_PIXELS
+from triage_model.ranking.bradley_terry import fit_strengths, sigmoid
 from triage_model.training.judgements import Series, preferences_from_ratings
 
 _SYNONYMS = {"mos": "rating", "count": "votes"}

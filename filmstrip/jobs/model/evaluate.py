@@ -11,7 +11,7 @@ from filmstrip.jobs.rank import photo_strengths
 from filmstrip.photos.examine import examine_photo
 from filmstrip.photos.parallel import map_photos
 from triage_model.errors import InputError, needs_extra
-from triage_model.judge import Device, load_judge
+from triage_model.runtime.judge import Device, load_judge
 from triage_model.training.judgements import Series, hold_out
 from triage_model.training.metrics import (
     Evaluation,
@@ -87,7 +87,7 @@ def _baseline_choices(
             f"{data}: baselines need train series apart from those evaluated; try --fold 0"
         )
     with needs_extra("train", "--baselines"):
-        from triage_model.torch_judge import choose_device
+        from triage_model.runtime.torch_judge import choose_device
         from triage_model.training.baselines import predict_baselines, vgg_describer
     predicted = predict_baselines(
         fitted, tested, load_for_model, vgg_describer(choose_device(device))

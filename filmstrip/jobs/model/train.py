@@ -12,11 +12,11 @@ import torch
 from filmstrip.files import check_readable, real_path
 from filmstrip.jobs.model.datasets import load_for_model, read_judgements
 from triage_model.errors import InputError, OptionError, OutputError
-from triage_model.judge import load_judge
-from triage_model.model_folder import EncoderName, open_model_folder
-from triage_model.network import TriageNetwork, load_network
 from triage_model.pictures import fine_pixels
-from triage_model.torch_judge import choose_device
+from triage_model.runtime.judge import load_judge
+from triage_model.runtime.model_folder import EncoderName, open_model_folder
+from triage_model.runtime.network import TriageNetwork, load_network
+from triage_model.runtime.torch_judge import choose_device
 from triage_model.training.batches import BatchMaker
 from triage_model.training.export import write_model_folder
 from triage_model.training.fit import Schedule, fit, standardise_features

@@ -7,8 +7,8 @@ from fractions import Fraction
 import av
 
 from filmstrip.video.windows import Window
-from triage_model.judge import Assessment
 from triage_model.pictures import Pixels
+from triage_model.runtime.judge import Assessment
 
 _GOOD_SCORE = 0.4
 _GOOD_DAMAGE = 0.2

@@ -19,7 +19,7 @@ from filmstrip.options import (
     for_outputs,
 )
 from filmstrip.outputs import Outputs
-from filmstrip.results import Picked, Report, Summary
+from filmstrip.results.summary import Picked, Report, Summary
 from triage_model.errors import OptionError
 
 

@@ -8,8 +8,7 @@ import numpy as np
 
 from filmstrip.jobs.summarize.contest import Candidate, Contest
 from filmstrip.video.footage import Footage
-from triage_model.bradley_terry import series_strengths
-from triage_model.faces.compare import (
+from triage_model.measure.faces.compare import (
     MAX_PENALTY,
     FaceVerdict,
     examine_faces,
@@ -17,12 +16,13 @@ from triage_model.faces.compare import (
     judge_faces,
     standings,
 )
-from triage_model.faces.measure import Face
-from triage_model.judge import Judge
+from triage_model.measure.faces.measure import Face
+from triage_model.measure.signals import difference_levels, measure
 from triage_model.pictures import Floats
-from triage_model.reasons import reasons_for_winner
-from triage_model.signals import difference_levels, measure
-from triage_model.tournament import knockout
+from triage_model.ranking.bradley_terry import series_strengths
+from triage_model.ranking.reasons import reasons_for_winner
+from triage_model.ranking.tournament import knockout
+from triage_model.runtime.judge import Judge
 
 # Log-odds. Frames nearer than this are equally good: 60 people in 100 would prefer the first.
 _CLEAR_LEAD = 0.4

@@ -7,8 +7,8 @@ from filmstrip.files import StrPath
 from filmstrip.jobs.summarize.delivery import plan_delivery
 from filmstrip.jobs.summarize.picking import Picker
 from filmstrip.options import DecoderName, EdlDialect, Effort, StillFormat
-from filmstrip.results import Summary
-from triage_model.judge import Device, load_judge
+from filmstrip.results.summary import Summary
+from triage_model.runtime.judge import Device, load_judge
 
 
 def summarize(

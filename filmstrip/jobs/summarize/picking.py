@@ -15,13 +15,13 @@ from filmstrip.jobs.summarize.poster import Poster
 from filmstrip.jobs.summarize.presentation import Presenter
 from filmstrip.jobs.summarize.search import search
 from filmstrip.options import SummaryOptions
-from filmstrip.results import Picked, Report
+from filmstrip.results.summary import Picked, Report
 from filmstrip.video.cuts import find_cuts
 from filmstrip.video.footage import Footage
 from filmstrip.video.lut import parse_cube
 from filmstrip.video.windows import Window, split_at, split_every, split_windows
 from triage_model.errors import InputError
-from triage_model.judge import Judge
+from triage_model.runtime.judge import Judge
 
 # An estimated index can be a few frames out, which only short windows notice.
 _MIN_ESTIMATED_WINDOW_FRAMES = 16

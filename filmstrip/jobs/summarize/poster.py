@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from filmstrip.jobs.summarize.contest import Candidate
 from filmstrip.jobs.summarize.finals import Final
 from filmstrip.jobs.summarize.presentation import Presenter
-from filmstrip.results import Picked
+from filmstrip.results.summary import Picked
 from filmstrip.video.windows import Window
 
 

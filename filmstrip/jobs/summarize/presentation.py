@@ -14,11 +14,11 @@ from filmstrip.export.strip_layout import lay_out, lay_out_poster
 from filmstrip.jobs.summarize.contest import Candidate
 from filmstrip.jobs.summarize.finals import Final
 from filmstrip.options import SummaryOptions
-from filmstrip.results import Pick, Picked, RunnerUp, StripLayout, Thumbnail, VideoInfo
+from filmstrip.results.summary import Pick, Picked, RunnerUp, StripLayout, Thumbnail, VideoInfo
 from filmstrip.timecode import frame_count
 from filmstrip.video.footage import Footage
 from filmstrip.video.windows import Window
-from triage_model.judge import Judge
+from triage_model.runtime.judge import Judge
 
 if TYPE_CHECKING:
     from triage_model.enhance.bank import Bank

@@ -14,7 +14,7 @@ from filmstrip.jobs.summarize.sieve import Entrant, sharpest_of_look_alikes
 from filmstrip.video.decoder import DecodedFrame
 from filmstrip.video.footage import Footage
 from filmstrip.video.windows import Window
-from triage_model.judge import Assessment, Judge
+from triage_model.runtime.judge import Assessment, Judge
 
 _MAX_UNASSESSED_FULL_HD_FRAMES = 8
 # A run that may stop early waits only for assessments this far back, so decoding never idles.

@@ -11,7 +11,7 @@ from filmstrip.options import Effort
 from filmstrip.video.footage import Footage
 from filmstrip.video.planner import Planner, PoorWindow
 from filmstrip.video.windows import Window
-from triage_model.judge import Judge
+from triage_model.runtime.judge import Judge
 
 # Only three batches of windows hold frames at a time, so memory does not grow with their number.
 _MAX_BATCH_WINDOWS = 6

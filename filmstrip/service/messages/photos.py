@@ -5,7 +5,8 @@ from dataclasses import astuple
 from pathlib import Path
 
 from filmstrip.options import DEFAULT_QUALITY, EnhanceOptions
-from filmstrip.results import CropBox, Enhancement, RankedPhoto, Ranking, ScoredPhoto, Scores
+from filmstrip.results.enhancement import CropBox, Enhancement
+from filmstrip.results.photos import RankedPhoto, Ranking, ScoredPhoto, Scores
 from filmstrip.service.messages.common import PICTURE_FORMATS, file_chunks
 from filmstrip.v1 import filmstrip_pb2 as pb
 

@@ -9,7 +9,15 @@ from PIL import Image
 
 from filmstrip.export.picture import encode_picture
 from filmstrip.options import StillFormat
-from filmstrip.results import Pick, Picked, Report, RunnerUp, StripLayout, Thumbnail, VideoInfo
+from filmstrip.results.summary import (
+    Pick,
+    Picked,
+    Report,
+    RunnerUp,
+    StripLayout,
+    Thumbnail,
+    VideoInfo,
+)
 from filmstrip.service.messages.common import file_chunks
 from filmstrip.service.messages.summary_options import to_duration
 from filmstrip.timecode import Timecode

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from triage_model.faces.networks import INPUT_SIDE_PX, run_network
+from triage_model.measure.faces.networks import INPUT_SIDE_PX, run_network
 
 MIN_FACE_PX = 48
 

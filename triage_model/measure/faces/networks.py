@@ -5,8 +5,8 @@ import threading
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from triage_model.onnx_session import load_session
 from triage_model.pictures import Floats
+from triage_model.runtime.onnx_session import load_session
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from triage_model.judge import Judge
 from triage_model.pictures import Floats
+from triage_model.runtime.judge import Judge
 
 _MAX_NEWTON_STEPS = 100
 # A weak pull towards zero keeps an item that never loses, or is never compared, finite.

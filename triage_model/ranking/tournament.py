@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from triage_model.judge import Judge
 from triage_model.pictures import Floats
+from triage_model.runtime.judge import Judge
 
 
 def knockout(judge: Judge, fields: Sequence[Floats]) -> list[int]:

@@ -4,10 +4,10 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
-from triage_model.encoders import build_features
 from triage_model.errors import InputError
-from triage_model.model_folder import WEIGHTS_FILE, EncoderName, ModelFolder
 from triage_model.pictures import MEAN_COLOUR
+from triage_model.runtime.encoders import build_features
+from triage_model.runtime.model_folder import WEIGHTS_FILE, EncoderName, ModelFolder
 
 _HEAD_WIDTH = 128
 # Lets the head be confident without driving its tanh layers into saturation.

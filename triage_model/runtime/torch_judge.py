@@ -12,9 +12,6 @@ import torch
 from torch import Tensor
 
 from triage_model.errors import SetupError
-from triage_model.judge import Assessment, Judge
-from triage_model.model_folder import ModelFolder
-from triage_model.network import load_network
 from triage_model.pictures import (
     PADDED_SIDES_PX,
     Floats,
@@ -23,6 +20,9 @@ from triage_model.pictures import (
     model_size,
     pad_for_encoder,
 )
+from triage_model.runtime.judge import Assessment, Judge
+from triage_model.runtime.model_folder import ModelFolder
+from triage_model.runtime.network import load_network
 
 _MAX_BATCH_SIZE = 128
 

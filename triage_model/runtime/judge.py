@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from triage_model.errors import OptionError, SetupError, needs_extra
-from triage_model.model_folder import open_model_folder
 from triage_model.pictures import Floats, Pixels
+from triage_model.runtime.model_folder import open_model_folder
 
 Device = Literal["auto", "cpu", "cuda"]
 
@@ -113,8 +113,8 @@ def _cached_judge(path: str, _fingerprint: str, on_cuda: bool, _process_id: int)
     folder = open_model_folder(path)
     if on_cuda:
         with needs_extra("gpu", "device cuda"):
-            from triage_model.torch_judge import TorchJudge
+            from triage_model.runtime.torch_judge import TorchJudge
         return TorchJudge(folder, "cuda")
-    from triage_model.onnx_judge import OnnxJudge
+    from triage_model.runtime.onnx_judge import OnnxJudge
 
     return OnnxJudge(folder)

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from triage_model.faces.compare import FaceVerdict
-from triage_model.signals import Signals
+from triage_model.measure.faces.compare import FaceVerdict
+from triage_model.measure.signals import Signals
 
 _SHARPNESS_RATIO = 1.06
 _BLURRED_RATIO = 1.3

@@ -10,9 +10,9 @@ import numpy as np
 from PIL import Image
 
 from triage_model.colour import LUMA_WEIGHTS, to_lab
-from triage_model.faces.measure import Face
-from triage_model.judge import Assessment, Judge
+from triage_model.measure.faces.measure import Face
 from triage_model.pictures import Floats, Pixels, resize_for_model
+from triage_model.runtime.judge import Assessment, Judge
 
 MATCHER_PATH = Path(__file__).with_name("scene_matcher.npz")
 """Made by scripts/fit_scene_matcher.py, for the shipped model."""

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from triage_model.faces.detect import FaceBox
-from triage_model.faces.networks import INPUT_SIDE_PX, run_network
-from triage_model.signals import detail_sharpness
+from triage_model.measure.faces.detect import FaceBox
+from triage_model.measure.faces.networks import INPUT_SIDE_PX, run_network
+from triage_model.measure.signals import detail_sharpness
 
 # The mesh expects the face to fill two thirds of its input.
 _CROP_MARGIN = 1.5

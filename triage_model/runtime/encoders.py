@@ -6,7 +6,7 @@ import torchvision
 from torch import Tensor, nn
 
 from triage_model.errors import SetupError
-from triage_model.model_folder import EncoderName
+from triage_model.runtime.model_folder import EncoderName
 
 _PAPER_WIDTH = 4096
 

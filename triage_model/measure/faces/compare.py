@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from triage_model.faces.detect import find_faces
-from triage_model.faces.measure import Face, measure_face
+from triage_model.measure.faces.detect import find_faces
+from triage_model.measure.faces.measure import Face, measure_face
 
 # Penalties are in log-odds.
 _CLOSED_EYES_PENALTY = 5.0

@@ -16,7 +16,7 @@ ENCODER_FILE = "encoder.onnx"
 HEAD_FILE = "head.onnx"
 WEIGHTS_FILE = "weights.safetensors"
 
-_SHIPPED_FOLDER = Path(__file__).parent / "weights"
+_SHIPPED_FOLDER = Path(__file__).parents[1] / "weights"
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Measurements of one picture: signals, focus, faces and scene."""

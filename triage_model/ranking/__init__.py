@@ -1,0 +1,1 @@
+"""Which picture is best, and why."""

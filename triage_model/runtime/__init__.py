@@ -1,0 +1,1 @@
+"""The network, its folder, and the judges that run it."""
