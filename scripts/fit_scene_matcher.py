@@ -1,4 +1,4 @@
-"""Fit triage_model/measure/scene_matcher.npz for the shipped model, on the `train` split of rated photos.
+"""Fit the scene matcher for the shipped model, on the `train` split of rated photos.
 
 Usage: python scripts/fit_scene_matcher.py RATED_PHOTOS
 """
