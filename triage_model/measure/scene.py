@@ -57,7 +57,8 @@ def load_matcher() -> dict[str, np.ndarray]:
 def content_of(embedding: Floats) -> Floats:
     """What a picture shows, with what framing and faults add to the embedding projected away."""
     matcher = load_matcher()
-    return _unit((np.tanh(embedding) - matcher["mean"]) @ matcher["projection"])
+    known = np.tanh(embedding[: len(matcher["mean"])])
+    return _unit((known - matcher["mean"]) @ matcher["projection"])
 
 
 def describe_scene(model_pixels: Pixels, assessment: Assessment, people: Floats) -> Scene:

@@ -1,10 +1,7 @@
 """Surveys kept between runs, in one SQLite file for each album, outside the album."""
 
-import base64
 import contextlib
-import dataclasses
 import hashlib
-import json
 import os
 import shutil
 import sqlite3
@@ -13,29 +10,19 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 import platformdirs
 
 import filmstrip
 from filmstrip.jobs.cull.survey import Survey
 from filmstrip.photos.album import Shot
-from filmstrip.photos.capture import Capture
-from filmstrip.photos.examine import Examination
-from triage_model.measure.faces.detect import FaceBox
-from triage_model.measure.faces.measure import Face
-from triage_model.measure.focus import Focus
-from triage_model.measure.scene import Scene
-from triage_model.measure.signals import Signals
-from triage_model.runtime.judge import Assessment
 from triage_model.runtime.model_folder import open_model_folder
 
-# Raise it whenever a survey of the same file would come out differently.
-_SURVEY_VERSION = 2
+# Raise it whenever a survey of the same file would come out differently. A record that gains a
+# required field needs no raise: an entry that no longer fits is made again.
+_SURVEY_VERSION = 3
 _UNUSED_DAYS_KEPT = 60
-_RECORDS = {
-    kind.__name__: kind
-    for kind in (Survey, Capture, Examination, Assessment, Signals, Face, FaceBox, Focus, Scene)
-}
 _SCHEMA = """
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = NORMAL;
@@ -79,15 +66,18 @@ class SurveyCache:
         return hashlib.sha256(ascii((self._salt, stamps)).encode()).hexdigest()[:24]
 
     def survey(self, key: str) -> Survey | None:
-        data = self.part(key, _SURVEY_PART)
-        return json.loads(data, object_hook=_decode) if data else None
+        try:
+            data = self.part(key, _SURVEY_PART) or b""
+            return msgspec.msgpack.decode(data, type=Survey, dec_hook=_decode_array)
+        except msgspec.DecodeError:
+            return None
 
     def part(self, key: str, name: str) -> bytes | None:
         query = "SELECT data FROM parts WHERE key = ? AND name = ?"
         return next((data for (data,) in self._database.execute(query, (key, name))), None)
 
     def store(self, key: str, survey: Survey, pictures: dict[str, bytes]) -> None:
-        parts = pictures | {_SURVEY_PART: json.dumps(survey, default=_encode).encode()}
+        parts = pictures | {_SURVEY_PART: msgspec.msgpack.encode(survey, enc_hook=_encode_array)}
         with self._database:
             self._database.executemany(
                 "REPLACE INTO parts VALUES (?, ?, ?)", ((key, *part) for part in parts.items())
@@ -129,14 +119,12 @@ def _connect(path: Path | str) -> sqlite3.Connection:
     return database
 
 
-def _encode(value: Any) -> dict[str, Any]:
-    if dataclasses.is_dataclass(value):
-        return {"kind": type(value).__name__, **vars(value)}
-    data = base64.b64encode(value.tobytes()).decode()
-    return {"kind": "array", "type": value.dtype.name, "shape": value.shape, "data": data}
+def _encode_array(value: np.ndarray | np.generic) -> object:
+    if isinstance(value, np.generic):
+        return value.item()
+    return value.dtype.str, value.shape, value.tobytes()
 
 
-def _decode(fields: dict[str, Any]) -> Any:
-    if (kind := fields.pop("kind")) != "array":
-        return _RECORDS[kind](**fields)
-    return np.frombuffer(base64.b64decode(fields["data"]), fields["type"]).reshape(fields["shape"])
+def _decode_array(_kind: type, stored: Any) -> np.ndarray:
+    item_type, shape, data = stored
+    return np.frombuffer(data, item_type).reshape(shape)
