@@ -1,0 +1,1 @@
+"""A path, URL, object or bytes in; a seekable file out."""
