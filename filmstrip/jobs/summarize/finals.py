@@ -1,12 +1,11 @@
 """Settle windows: a knockout among all candidates, then a final in which faces count."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-import av
 import numpy as np
 
 from filmstrip.jobs.summarize.contest import Candidate, Contest
+from filmstrip.jobs.summarize.winner import Rival, Winner
 from filmstrip.video.footage import Footage
 from triage_model.measure.faces.compare import (
     MAX_PENALTY,
@@ -30,13 +29,6 @@ _RIVALS_MEASURED = 4
 _RUNNER_UP_COUNT = 3
 _LOOK_ALIKE_LEVELS = 25
 _NOISE_LEVELS = 3
-
-
-@dataclass(frozen=True)
-class Winner:
-    candidate: Candidate
-    frame: av.VideoFrame
-    reasons: tuple[str, ...]
 
 
 def play_knockout(judge: Judge, contests: Sequence[Contest]) -> list[Candidate]:
@@ -96,15 +88,21 @@ class Final:
             list(self._verdicts.values()),
         )
         assert chosen.frame is not None
-        return Winner(chosen, chosen.frame, reasons)
+        return Winner(
+            self.contest.window,
+            chosen.time_s,
+            chosen.frame,
+            chosen.score,
+            len(self.contest.examined_pts),
+            reasons,
+            tuple(face.box for face in self._faces[chosen]),
+            tuple(Rival(r.time_s, r.score, r.preview) for r in self._runners_up(chosen)),
+        )
 
-    def runners_up(self, chosen: Candidate) -> list[Candidate]:
+    def _runners_up(self, chosen: Candidate) -> list[Candidate]:
         """The other finalists, best first."""
         others = [finalist for finalist in self._strengths if finalist is not chosen]
         return sorted(others, key=self._standing, reverse=True)[:_RUNNER_UP_COUNT]
-
-    def faces_of(self, chosen: Candidate) -> list[Face]:
-        return self._faces[chosen]
 
     def _standing(self, finalist: Candidate) -> float:
         finalists, strengths = zip(*self._strengths.items(), strict=True)

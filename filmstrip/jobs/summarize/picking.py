@@ -14,6 +14,7 @@ from filmstrip.jobs.summarize.finals import Final, play_knockout
 from filmstrip.jobs.summarize.poster import Poster
 from filmstrip.jobs.summarize.presentation import Presenter
 from filmstrip.jobs.summarize.search import search
+from filmstrip.jobs.summarize.winner import Winner
 from filmstrip.options import SummaryOptions
 from filmstrip.results.summary import Picked, Report
 from filmstrip.video.cuts import find_cuts
@@ -86,7 +87,7 @@ class Picker:
                     if options.poster:
                         self._poster.enter(presenter, winners)
                     else:
-                        tasks = [pool.submit(presenter.present, *winner) for winner in winners]
+                        tasks = [pool.submit(presenter.present, winner) for winner in winners]
                         yield from (task.result() for task in tasks)
                     start_s = contests[-1].window.end_s
                     contests.clear()  # Frees their frames while the next batch is awaited.
@@ -151,7 +152,7 @@ class Picker:
 
     def _settle(
         self, footage: Footage, pool: Executor, contests: list[Contest]
-    ) -> Iterator[tuple[Final, Candidate]]:
+    ) -> Iterator[Winner]:
         self._settled_count += len(contests)
         contests = [contest for contest in contests if contest.candidates]
         self._picked_count += len(contests)
@@ -160,7 +161,7 @@ class Picker:
         for final in finals:
             # A poster wants the best of each window, however like its neighbour.
             self._previous = final.choose(None if self._options.poster else self._previous)
-            yield final, self._previous
+            yield final.explain(self._previous)
 
     def _warnings(self, footage: Footage) -> Iterator[str]:
         if not self._picked_count:

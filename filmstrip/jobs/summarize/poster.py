@@ -3,9 +3,8 @@
 import dataclasses
 from collections.abc import Iterable, Iterator
 
-from filmstrip.jobs.summarize.contest import Candidate
-from filmstrip.jobs.summarize.finals import Final
 from filmstrip.jobs.summarize.presentation import Presenter
+from filmstrip.jobs.summarize.winner import Winner
 from filmstrip.results.summary import Picked
 from filmstrip.video.windows import Window
 
@@ -18,12 +17,12 @@ class Poster:
         self._windows: list[Window] = []
         self._candidate_count = 0
 
-    def enter(self, presenter: Presenter, winners: Iterable[tuple[Final, Candidate]]) -> None:
-        ranked = sorted(winners, key=lambda winner: -winner[1].score)
-        self._windows += [final.contest.window for final, _ in ranked]
-        self._candidate_count += sum(len(final.contest.examined_pts) for final, _ in ranked)
-        if ranked and (self._best is None or ranked[0][1].score > self._best.pick.score):
-            self._best = presenter.present(*ranked[0])
+    def enter(self, presenter: Presenter, winners: Iterable[Winner]) -> None:
+        ranked = sorted(winners, key=lambda winner: -winner.score)
+        self._windows += [winner.window for winner in ranked]
+        self._candidate_count += sum(winner.candidate_count for winner in ranked)
+        if ranked and (self._best is None or ranked[0].score > self._best.pick.score):
+            self._best = presenter.present(ranked[0])
 
     def picks(self) -> Iterator[Picked]:
         """The best, if any was entered, with all the windows as its own."""

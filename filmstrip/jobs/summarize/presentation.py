@@ -5,14 +5,12 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-import av
 import numpy as np
 from PIL import Image
 
 from filmstrip.export.picture import encode_picture, encode_preview
 from filmstrip.export.strip_layout import lay_out, lay_out_poster
-from filmstrip.jobs.summarize.contest import Candidate
-from filmstrip.jobs.summarize.finals import Final
+from filmstrip.jobs.summarize.winner import Rival, Winner
 from filmstrip.options import SummaryOptions
 from filmstrip.results.summary import Pick, Picked, RunnerUp, StripLayout, Thumbnail, VideoInfo
 from filmstrip.timecode import frame_count
@@ -41,8 +39,8 @@ class Presenter:
         self._footage, self._options, self._window_count = footage, options, window_count
         self._judge, self._bank = judge, bank
 
-    def present(self, final: Final, chosen: Candidate) -> Picked:
-        winner, window, options = final.explain(chosen), final.contest.window, self._options
+    def present(self, winner: Winner) -> Picked:
+        window, options = winner.window, self._options
         display = self._footage.display
         size = display.size(winner.frame)
         layout = (
@@ -50,19 +48,19 @@ class Presenter:
             if options.poster
             else lay_out(self._window_count, size, options.width_px)
         )
-        finish, enhancements = self._enhancement(winner.frame, final, chosen)
+        finish, enhancements = self._enhancement(winner)
 
         def picture(size: tuple[int, int] | None) -> Image.Image:
             return finish(display.picture(winner.frame, size))
 
         preview_width_px = options.sprite_width_px
         pick = Pick(
-            time_s=float(chosen.time_s),
-            timecode=self._timecode(chosen),
+            time_s=float(winner.time_s),
+            timecode=self._timecode(winner.time_s),
             window_start_s=float(window.start_s),
             window_end_s=float(window.end_s),
-            candidate_count=len(final.contest.examined_pts),
-            score=chosen.score,
+            candidate_count=winner.candidate_count,
+            score=winner.score,
             reasons=winner.reasons,
             thumbnail=picture(layout.tile_size),
             enhancements=enhancements,
@@ -70,9 +68,7 @@ class Presenter:
             if preview_width_px
             else None,
             runners_up=tuple(
-                self._runner_up(rival, size)
-                for rival in final.runners_up(chosen)
-                if options.runners_up
+                self._runner_up(rival, size) for rival in winner.runners_up if options.runners_up
             ),
         )
         still = (
@@ -101,29 +97,28 @@ class Presenter:
         is_steady = np.abs(in_frames - np.arange(len(pts))).max() < 0.5
         return facts.time_s(int(pts[0])) if is_steady else Fraction(0)
 
-    def _timecode(self, candidate: Candidate) -> str:
+    def _timecode(self, time_s: Fraction) -> str:
         facts = self._footage.facts
-        frame = frame_count(candidate.time_s - self._origin_s, facts.frame_rate)
+        frame = frame_count(time_s - self._origin_s, facts.frame_rate)
         # Where timecode runs at half the rate, two frames share a label.
         labels = int(frame * facts.timecode.rate / facts.frame_rate + Fraction(1, 4))
         return facts.timecode.label(facts.timecode.start_frame + labels)
 
     def _enhancement(
-        self, frame: av.VideoFrame, final: Final, chosen: Candidate
+        self, winner: Winner
     ) -> tuple[Callable[[Image.Image], Image.Image], tuple[str, ...]]:
         if self._bank is not None:
             from triage_model.enhance.colour_search import choose_grade, describe_grade
 
-            picture = self._footage.display.picture(frame)
-            faces = [face.box for face in final.faces_of(chosen)]
-            if grade := choose_grade(picture, faces, self._judge, self._bank):
+            picture = self._footage.display.picture(winner.frame)
+            if grade := choose_grade(picture, winner.faces, self._judge, self._bank):
                 return grade.apply, tuple(describe_grade(picture, grade))
         return lambda picture: picture, ()
 
-    def _runner_up(self, candidate: Candidate, size: tuple[int, int]) -> RunnerUp:
-        picture = Image.fromarray(candidate.preview).resize(_at_width(size, _RUNNER_UP_WIDTH_PX))
-        time_s, timecode = float(candidate.time_s), self._timecode(candidate)
-        return RunnerUp(time_s, timecode, candidate.score, encode_preview(picture))
+    def _runner_up(self, rival: Rival, size: tuple[int, int]) -> RunnerUp:
+        picture = Image.fromarray(rival.preview).resize(_at_width(size, _RUNNER_UP_WIDTH_PX))
+        time_s, timecode = float(rival.time_s), self._timecode(rival.time_s)
+        return RunnerUp(time_s, timecode, rival.score, encode_preview(picture))
 
     def _uniform_sample(self, window: Window, layout: StripLayout) -> Thumbnail | None:
         """The frame on show at the window's middle."""
