@@ -4,7 +4,7 @@ import argparse
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, NoReturn
 
 from triage_model.errors import OptionError
@@ -38,13 +38,20 @@ def add_json_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the result as one JSON object")
 
 
+def add_force_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--force", action="store_true", help="replace files that are not Filmstrip's own, or edited"
+    )
+
+
 def printable(text: object) -> str:
     """File names can hold line breaks and terminal escapes. Those are shown, not obeyed."""
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(text))
 
 
 def say(message: str) -> None:
-    print(f"filmstrip: {printable(message)}", file=sys.stderr)
+    with suppress(OSError):  # There is nowhere left to report that.
+        print(f"filmstrip: {printable(message)}", file=sys.stderr)
 
 
 @contextmanager

@@ -1,14 +1,15 @@
 """Choose the command, and turn errors into one line and an exit code."""
 
+import contextlib
 import importlib
-import io
 import os
 import signal
 import sys
 from collections.abc import Sequence
-from typing import NoReturn, cast
+from typing import NoReturn
 
 from filmstrip.cli.common import Parser, say
+from filmstrip.cli.streams import guard_streams
 from triage_model.errors import FilmstripError, OptionError
 
 _COMMANDS = ("rank", "cull", "enhance", "batch", "score", "serve", "model")
@@ -23,7 +24,11 @@ def main(arguments: Sequence[str]) -> int:
     parser = Parser(prog=f"filmstrip {arguments[0]}" if is_named else "filmstrip")
     command.describe(parser)
     try:
-        command.run(parser.parse_args(arguments[is_named:]))
+        try:
+            command.run(parser.parse_args(arguments[is_named:]))
+        except SystemExit as leaving:  # After --help, whose text may yet fail to be written.
+            if leaving.code:
+                raise
         sys.stdout.flush()
     except FilmstripError as error:
         say(f"error: {error}")
@@ -44,9 +49,10 @@ def run(arguments: Sequence[str] | None = None) -> NoReturn:
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     # Unwinds as Ctrl-C does, so that no unfinished file is left behind.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # A name that the terminal cannot show must not cost the result.
-    cast(io.TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
+    guard_streams()
     code = main(sys.argv[1:] if arguments is None else arguments)
-    sys.stderr.flush()
+    for stream in (sys.stdout, sys.stderr):
+        with contextlib.suppress(OSError, FilmstripError):
+            stream.flush()
     # Every file is closed by now, and tearing the libraries down would add a tenth to a short job.
     os._exit(code)
