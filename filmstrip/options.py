@@ -153,6 +153,11 @@ class EnhanceOptions:
     color: bool = True
     aspect: float | None = None
     """Width over height."""
+    strength: float = 1
+    """Of the colour change."""
+    pad: bool = False
+    keep: tuple[float, float] | None = None
+    """A point that stays in the picture, in shares of its width and height."""
     extension: str | None = None
     """None keeps the photo's own format."""
     quality: int = DEFAULT_QUALITY
@@ -163,6 +168,12 @@ class EnhanceOptions:
             raise OptionError(
                 f"the aspect is {self.aspect:g}; it must be from 1:{MAX_ASPECT} to {MAX_ASPECT}:1"
             )
+        if not 0 <= self.strength <= 2:
+            raise OptionError(f"strength is {self.strength:g}; it must be from 0 to 2")
+        if self.keep is not None and not all(0 <= share <= 1 for share in self.keep):
+            raise OptionError(f"the point to keep is {self.keep}; each share must be from 0 to 1")
+        if self.pad and self.aspect is None:
+            raise OptionError("pad needs an aspect")
         if self.extension not in (None, *PHOTO_EXTENSIONS):
             raise OptionError(
                 f"the format is {self.extension!r}; choose from {', '.join(PHOTO_EXTENSIONS)}"

@@ -70,14 +70,16 @@ FILE_ROLE_PHOTO: FileRole
 FILE_ROLE_COMPARISON: FileRole
 
 class Source(_message.Message):
-    __slots__ = ("path", "upload_name", "size_bytes")
+    __slots__ = ("path", "upload_name", "url", "size_bytes")
     PATH_FIELD_NUMBER: _ClassVar[int]
     UPLOAD_NAME_FIELD_NUMBER: _ClassVar[int]
+    URL_FIELD_NUMBER: _ClassVar[int]
     SIZE_BYTES_FIELD_NUMBER: _ClassVar[int]
     path: str
     upload_name: str
+    url: str
     size_bytes: int
-    def __init__(self, path: _Optional[str] = ..., upload_name: _Optional[str] = ..., size_bytes: _Optional[int] = ...) -> None: ...
+    def __init__(self, path: _Optional[str] = ..., upload_name: _Optional[str] = ..., url: _Optional[str] = ..., size_bytes: _Optional[int] = ...) -> None: ...
 
 class SummarizeOptions(_message.Message):
     __slots__ = ("video", "frame_count", "effort", "start_offset", "end_offset", "width_pixels", "compare", "strip_format", "still_format", "thumbnail_format", "window_length", "shots", "poster", "enhance", "decoder", "sprite_width_pixels", "runners_up", "export_names", "video_uri", "edl_dialect", "timeline_start", "lut_name")
@@ -327,7 +329,7 @@ class ScoredPhoto(_message.Message):
     def __init__(self, name: _Optional[str] = ..., score: _Optional[float] = ..., features: _Optional[_Mapping[str, float]] = ..., tags: _Optional[_Iterable[str]] = ..., attractiveness: _Optional[float] = ..., attractive: _Optional[bool] = ...) -> None: ...
 
 class EnhanceOptions(_message.Message):
-    __slots__ = ("photo", "no_crop", "no_color", "aspect", "extension", "quality", "comparison_format")
+    __slots__ = ("photo", "no_crop", "no_color", "aspect", "extension", "quality", "comparison_format", "strength", "pad", "keep_x", "keep_y")
     PHOTO_FIELD_NUMBER: _ClassVar[int]
     NO_CROP_FIELD_NUMBER: _ClassVar[int]
     NO_COLOR_FIELD_NUMBER: _ClassVar[int]
@@ -335,6 +337,10 @@ class EnhanceOptions(_message.Message):
     EXTENSION_FIELD_NUMBER: _ClassVar[int]
     QUALITY_FIELD_NUMBER: _ClassVar[int]
     COMPARISON_FORMAT_FIELD_NUMBER: _ClassVar[int]
+    STRENGTH_FIELD_NUMBER: _ClassVar[int]
+    PAD_FIELD_NUMBER: _ClassVar[int]
+    KEEP_X_FIELD_NUMBER: _ClassVar[int]
+    KEEP_Y_FIELD_NUMBER: _ClassVar[int]
     photo: Source
     no_crop: bool
     no_color: bool
@@ -342,7 +348,11 @@ class EnhanceOptions(_message.Message):
     extension: str
     quality: int
     comparison_format: PictureFormat
-    def __init__(self, photo: _Optional[_Union[Source, _Mapping]] = ..., no_crop: _Optional[bool] = ..., no_color: _Optional[bool] = ..., aspect: _Optional[float] = ..., extension: _Optional[str] = ..., quality: _Optional[int] = ..., comparison_format: _Optional[_Union[PictureFormat, str]] = ...) -> None: ...
+    strength: float
+    pad: bool
+    keep_x: float
+    keep_y: float
+    def __init__(self, photo: _Optional[_Union[Source, _Mapping]] = ..., no_crop: _Optional[bool] = ..., no_color: _Optional[bool] = ..., aspect: _Optional[float] = ..., extension: _Optional[str] = ..., quality: _Optional[int] = ..., comparison_format: _Optional[_Union[PictureFormat, str]] = ..., strength: _Optional[float] = ..., pad: _Optional[bool] = ..., keep_x: _Optional[float] = ..., keep_y: _Optional[float] = ...) -> None: ...
 
 class EnhanceRequest(_message.Message):
     __slots__ = ("options", "chunk")
