@@ -137,6 +137,7 @@ def test_a_failed_write_keeps_the_earlier_strip(run, clip, workspace):
         clip,
         "-o",
         "strip.png",
+        "--force",
         under=("prlimit", "--fsize=20000"),
     )
     assert "strip.png: cannot be written" in result.stderr

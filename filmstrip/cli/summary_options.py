@@ -67,6 +67,9 @@ def add_summary_options(parser: argparse.ArgumentParser) -> None:
     )
     add_choice("--edl-dialect", EdlDialect, "avid", "whose kind of markers an .edl holds")
     add("--timeline-start", metavar="TIMECODE", help="of timelines (default: the source's own)")
+    add(
+        "--force", action="store_true", help="replace files that are not Filmstrip's own, or edited"
+    )
     parser.set_defaults(summary_option_names=names)
 
 

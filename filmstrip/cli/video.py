@@ -8,6 +8,8 @@ from filmstrip.cli.common import add_json_option, printable, progress_bar, say
 from filmstrip.cli.runner import add_runner_options, choose_job
 from filmstrip.cli.summary_options import add_summary_options, summary_settings
 from filmstrip.export.json_report import summary_json
+from filmstrip.jobs.summarize.naming import default_strip
+from filmstrip.provenance import Origin
 
 _OTHER_COMMANDS = """other commands, each with its own --help:
   filmstrip rank PHOTO...   rank the photos of one series, best first
@@ -42,7 +44,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    outputs = arguments.output or [f"{arguments.video.stem}.filmstrip.jpg"]
+    outputs = arguments.output or [str(default_strip(arguments.video, Origin.of(arguments.video)))]
     with progress_bar(arguments.video.name) as on_progress:
         summary = choose_job("summarize", arguments)(
             arguments.video,

@@ -9,6 +9,7 @@ from typing import Any, Protocol
 from filmstrip.export.formats import render
 from filmstrip.export.web_page import link_from, quote_path
 from filmstrip.files import StrPath, check_readable, output_paths, real_path
+from filmstrip.jobs.summarize import naming
 from filmstrip.limits import check_lut_size
 from filmstrip.options import (
     EdlDialect,
@@ -19,6 +20,7 @@ from filmstrip.options import (
     for_outputs,
 )
 from filmstrip.outputs import Outputs
+from filmstrip.provenance import Origin
 from filmstrip.results.summary import Picked, Report, Summary
 from triage_model.errors import OptionError
 
@@ -48,25 +50,35 @@ class Delivery:
     paths: list[Path]
     frames_dir: Path | None
     is_local: bool
+    force: bool
 
     def carry_out(self, source: PickSource, still_stem: str | None = None) -> Summary:
-        options, written = self.options, dict[Path, None]()
+        options, origin, folder = self.options, Origin.of(self.video), self.frames_dir
         is_open_ended = options.window_count is None and not options.poster
         digit_count = 4 if is_open_ended else max(len(str(options.window_count or 1)), 2)
+        stem = still_stem or (folder and naming.still_stem(self.video, origin, folder))
+        outputs = Outputs([self.video], force=self.force, origin=origin)
 
         def still_path(number: int) -> Path:
-            name = f"{still_stem or self.video.stem}.filmstrip-{number:0{digit_count}}"
-            return Path(self.frames_dir or "", f"{name}.{options.still_format}")
+            name = f"{stem}.filmstrip-{number:0{digit_count}}"
+            return Path(folder or "", f"{name}.{options.still_format}")
 
         def write(path: Path, data: bytes) -> None:
-            if path in written:
+            if path in outputs.written:
                 raise OptionError(f"{path}: two different outputs would have this name")
             outputs.write(path, data)
-            written[path] = None
 
-        with Outputs([self.video]) as outputs, closing(source.picks()) as stream:
-            for path in (*self.paths, *([still_path(1)] if self.frames_dir else [])):
+        with outputs, closing(source.picks()) as stream:
+            for path in (*self.paths, *([still_path(1)] if folder else [])):
                 outputs.prepare(path)
+                if path.suffix.lower() == ".vtt":
+                    outputs.retire(naming.sheets_of(path))
+            if folder and stem:
+                earlier = naming.stills_in(folder, stem)
+                outputs.retire(earlier)
+                for number in earlier.values():
+                    if is_open_ended or number <= (options.window_count or 1):
+                        outputs.check(still_path(number))
             picks = []
             for number, picked in enumerate(stream, 1):
                 pick = picked.pick
@@ -78,7 +90,7 @@ class Delivery:
             for path in self.paths:
                 for name, data in render(summary, path.name, self._export_for(path)):
                     write(path.with_name(name), data)
-        return replace(summary, files=tuple(written))
+        return replace(summary, files=tuple(outputs.written))
 
     def _export_for(self, path: Path) -> ExportOptions:
         if self.is_local and path.suffix.lower() == ".html":
@@ -97,6 +109,7 @@ def plan_delivery(
     lut: StrPath | None = None,
     edl_dialect: EdlDialect = "avid",
     timeline_start: str | None = None,
+    force: bool = False,
     **settings: Any,
 ) -> Delivery:
     """From the arguments of `summarize`. `is_local` is False if only a server can see the video."""
@@ -108,7 +121,7 @@ def plan_delivery(
     uri = real_path(video).as_uri() if is_local else quote_path(video)
     export = ExportOptions(video.name, uri, edl_dialect, timeline_start)
     folder = None if frames_dir is None else Path(frames_dir)
-    return Delivery(video, for_outputs(options, paths), export, paths, folder, is_local)
+    return Delivery(video, for_outputs(options, paths), export, paths, folder, is_local, force)
 
 
 def _read_lut(path: StrPath | None) -> Lut | None:

@@ -32,6 +32,7 @@ def summarize(
     edl_dialect: EdlDialect = "avid",
     timeline_start: str | None = None,
     decoder: DecoderName = "pyav",
+    force: bool = False,
     bank: StrPath | None = None,
     model: StrPath | None = None,
     device: Device = "auto",
@@ -63,6 +64,7 @@ def summarize(
         edl_dialect: Whose kind of markers an `.edl` holds.
         timeline_start: The timecode at which timelines start. The default is the source's own.
         decoder: `decord` needs its extra, and refuses files that it would get wrong.
+        force: Replace files that are not Filmstrip's own, or that were edited.
         bank: For `enhance`, a bank to use in place of the shipped bank.
         model: A model folder to use in place of the shipped model.
         device: Where the model runs.
@@ -91,6 +93,7 @@ def summarize(
         edl_dialect=edl_dialect,
         timeline_start=timeline_start,
         decoder=decoder,
+        force=force,
     )
     judge = load_judge(model, device)
     picker = Picker(Path(video), delivery.options, judge, bank=bank, on_progress=on_progress)
