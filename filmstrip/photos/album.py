@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from filmstrip.files import walk_files
+from filmstrip.folders import walk_files
 from filmstrip.photos.load import looks_like_photo
 from filmstrip.photos.raw import RAW_EXTENSIONS
 

@@ -1,7 +1,7 @@
 """Read and change an XMP packet, keeping all that other programs put in it."""
 
 import codecs
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from xml.dom import minidom
 from xml.parsers.expat import ExpatError
 
@@ -10,6 +10,7 @@ NAMESPACES = {
     "xmp": "http://ns.adobe.com/xap/1.0/",
     "dc": "http://purl.org/dc/elements/1.1/",
     "lr": "http://ns.adobe.com/lightroom/1.0/",
+    "darktable": "http://darktable.sf.net/",
     "filmstrip": "urn:filmstrip:xmp:1/",
 }
 _RDF = NAMESPACES["rdf"]
@@ -57,6 +58,8 @@ class Packet:
 
     def swap_item(self, name: str, old: str | None, new: str) -> None:
         """Take one item out of a list, and put another in."""
+        if new in (items := self.items(name)) and (old == new or old not in items):
+            return
         for item in self._list_items(name):
             if _text_of(item) in (old, new) and item.parentNode:
                 item.parentNode.removeChild(item)
@@ -64,6 +67,26 @@ class Packet:
         holder = holders[0] if holders else self._add_property(name)
         bag = next(_children(holder), None) or self._add_rdf(holder, "Bag")
         self._add_rdf(bag, "li").appendChild(self._document.createTextNode(new))
+
+    def remove(self, name: str) -> None:
+        prefix, local_name = name.split(":")
+        self.remove_where(lambda *found: found == (NAMESPACES[prefix], local_name))
+
+    def remove_where(self, is_unwanted: Callable[[str, str], bool]) -> None:
+        """Take out every property for whose namespace and local name this is true."""
+        for description in _children(self._root):
+            for attribute in list(description.attributes.values()):
+                if is_unwanted(attribute.namespaceURI or "", attribute.localName or ""):
+                    description.removeAttributeNode(attribute)
+            for child in list(_children(description)):
+                if is_unwanted(child.namespaceURI or "", child.localName or ""):
+                    description.removeChild(child)
+
+    def add_description(self, content: str) -> None:
+        """Add properties written as XML. Each declares its own namespaces, except `rdf`."""
+        xml = f'<rdf:Description xmlns:rdf="{_RDF}" rdf:about="">{content}</rdf:Description>'
+        if element := minidom.parseString(xml).documentElement:
+            self._root.appendChild(self._document.importNode(element, True))
 
     def _nodes(self, name: str) -> Iterator[minidom.Attr | minidom.Element]:
         prefix, local_name = name.split(":")
@@ -94,6 +117,8 @@ class Packet:
 
     def _add_rdf(self, parent: minidom.Element, local_name: str) -> minidom.Element:
         name = f"{self._root.prefix}:{local_name}" if self._root.prefix else local_name
+        # In a sidecar of Lightroom's name, darktable takes the first child of a list for space.
+        parent.appendChild(self._document.createTextNode("\n"))
         return parent.appendChild(self._document.createElementNS(_RDF, name))
 
 

@@ -11,7 +11,7 @@ from typing import Any
 from filmstrip.choices import FORMAT_VERSION
 from filmstrip.export.viewer.pictures import FACE, PREVIEW, THUMBNAIL
 from filmstrip.export.web_page import link_from, quote_path, web_page
-from filmstrip.files import VIEWER_PICTURES_SUFFIX
+from filmstrip.folders import VIEWER_PICTURES_SUFFIX
 from filmstrip.outputs import Outputs, write_atomically
 from filmstrip.results.culling import CulledPhoto, Culling
 
