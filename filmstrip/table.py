@@ -1,5 +1,6 @@
 """Read a CSV file as spreadsheets save it."""
 
+import contextlib
 import csv
 import io
 import math
@@ -13,7 +14,8 @@ from filmstrip.files import check_readable
 from triage_model.errors import InputError
 
 _FILE_SYNONYMS = dict.fromkeys(("photo", "path", "filename", "file name", "image"), "file")
-_HEADER = re.compile(r"\w\W*[,;\t|]\W*\w")
+_PHOTO_COLUMNS = {"file", *_FILE_SYNONYMS, "winner", "loser", "before", "after"}
+_MAX_LINES_ABOVE_HEADER = 100
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,7 @@ class Table:
     def rows_with(self, *required: str) -> list[Row]:
         if missing := [column for column in required if column not in self.columns]:
             raise InputError(
-                f"{self.path}: its first row names no column {' or '.join(missing)}; "
+                f"{self.path}: its header names no column {' or '.join(missing)}; "
                 f"it needs {', '.join(required)}"
             )
         if not self.rows:
@@ -90,11 +92,7 @@ def read_text(path: Path) -> str:
 def read_table(path: Path, synonyms: Mapping[str, str]) -> Table:
     """Column names ignore case, and `synonyms` maps other names onto the usual ones."""
     lines = read_text(path).split("\n")
-    # Titles, notes and Excel's `sep=;` line have fewer than two filled cells.
-    header_row = next(
-        (n for n, line in enumerate(lines) if _HEADER.search(line) and line[0] != "#"), 0
-    )
-    delimiter = max(",;\t|", key=lines[header_row].count)
+    header_row, delimiter = _find_header(lines)
     body = io.StringIO("\n".join(lines[header_row:]))
     reader = csv.reader(body, delimiter=delimiter, skipinitialspace=True, strict=True)
     rows = []
@@ -120,3 +118,18 @@ def read_table(path: Path, synonyms: Mapping[str, str]) -> Table:
     except csv.Error as error:
         raise InputError(f"{path}, line {header_row + reader.line_num}: {error}") from error
     return Table(path, columns, rows)
+
+
+def _find_header(lines: list[str]) -> tuple[int, str]:
+    """Its line and delimiter. Titles and notes above it may have commas and several cells too.
+
+    Every table has a column of photos, so the header is the wordiest line that names one.
+    """
+    merits = {(0, ","): (False, 0)}
+    for number, line in enumerate(lines[: _MAX_LINES_ABOVE_HEADER + 1]):
+        for delimiter in "" if line.startswith("# ") else ",;\t|":
+            with contextlib.suppress(csv.Error):
+                cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+                names = [cell.strip().lower() for cell in cells if cell.strip()[:1].isalpha()]
+                merits[number, delimiter] = (not _PHOTO_COLUMNS.isdisjoint(names), len(names))
+    return max(merits, key=merits.__getitem__)
