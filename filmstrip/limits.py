@@ -11,8 +11,8 @@ MAX_FRAME_PIXELS = 140_000_000
 MAX_VIDEO_FRAMES = 10_000_000
 """46 hours at 60 frames a second."""
 
-MAX_PHOTO_PIXELS = 178_000_000
-"""Just under the size at which Pillow refuses a picture."""
+MAX_PHOTO_PIXELS = 250_000_000
+"""Phones take photos of 200 million."""
 
 MAX_SERIES_SIZE = 1000
 """Every pair is compared, so the work grows with the square of this."""

@@ -12,6 +12,7 @@ from PIL import Image, ImageCms
 import filmstrip
 from filmstrip.photos.deep import read_deep
 from filmstrip.photos.load import load_photo
+from filmstrip.sources.given import as_source
 from tests import media
 from tests.albums import needs_exiftool, read_tags, write_tags
 from triage_model.enhance.bank import read_bank
@@ -90,7 +91,7 @@ def test_sixteen_bits_stay_sixteen(tmp_path, extension):
     photo = media.write_video(tmp_path / "in.png", [frame], codec="png", pixel_format="rgb48be")
     output = tmp_path / f"out{extension}"
     assert "brighter" in filmstrip.enhance(photo, output, aspect="1:1").changes
-    pixels = read_deep(output, Image.open(output))
+    pixels = read_deep(as_source(output), Image.open(output))
     assert pixels.shape[0] == pixels.shape[1]
     assert len(np.unique(pixels)) > 10_000
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from PIL import ExifTags, Image, PngImagePlugin
 
-from filmstrip.photos.load import to_srgb
+from filmstrip.photos.colour_space import to_srgb
 from filmstrip.photos.master import Master
 from triage_model.errors import OutputError
 

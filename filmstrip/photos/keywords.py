@@ -8,6 +8,7 @@ from pathlib import Path
 from PIL import Image, IptcImagePlugin
 
 from filmstrip.photos.xmp import Packet
+from filmstrip.sources.source import Source
 
 _IPTC_KEYWORDS = (2, 25)
 _WINDOWS_KEYWORDS = 0x9C9E
@@ -32,11 +33,12 @@ def embedded_keywords(photo: Image.Image) -> list[str]:
 
 
 def tags_for(
-    photos: Sequence[Path], tags: Iterable[str], *, sidecars: bool = True
+    photos: Sequence[Path | Source], tags: Iterable[str], *, sidecars: bool = True
 ) -> list[list[str]]:
     """For each photo, the tags that were given, or else those in its sidecar."""
     given = [tags] if isinstance(tags, str) else list(tags)
-    return [given or (sidecar_keywords(photo) if sidecars else []) for photo in photos]
+    paths = (photo.path if isinstance(photo, Source) else photo for photo in photos)
+    return [given or (sidecar_keywords(path) if sidecars and path else []) for path in paths]
 
 
 def existing_sidecars(photo: Path) -> list[Path]:

@@ -4,14 +4,16 @@ import dataclasses
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from PIL import ExifTags, Image
 
+from filmstrip import colour
+from filmstrip.photos.colour_space import CodePoints, to_eight_bits, to_srgb
 from filmstrip.photos.damage import DAMAGE_ERRORS
 from filmstrip.photos.deep import read_deep
-from filmstrip.photos.load import open_photo, to_eight_bits, to_srgb, turn_upright
+from filmstrip.photos.load import open_photo, turn_upright
+from filmstrip.sources.source import Source
 from triage_model.enhance.crop import Crop
 from triage_model.enhance.grade import Grade
 from triage_model.runtime.judge import core_count
@@ -78,10 +80,10 @@ class Master:
         return dataclasses.replace(self, picture=crop.apply(self.picture), alpha=alpha, deep=deep)
 
 
-def load_master(path: Path, label: str | None = None) -> Master:
-    with open_photo(path, label, for_editing=True) as photo:
-        format_name = photo.format if getattr(photo, "filename", "") == str(path) else None
-        deep = read_deep(path, photo) if format_name else None
+def load_master(source: Source) -> Master:
+    with open_photo(source, for_editing=True) as photo:
+        format_name = None if photo.format == "RAW" else photo.format
+        deep = read_deep(source, photo) if format_name else None
         turn_upright(photo)
         exif, info = _read_exif(photo), photo.info
         picture, alpha = to_eight_bits(photo), None
@@ -90,6 +92,8 @@ def load_master(path: Path, label: str | None = None) -> Master:
             picture, alpha = picture.convert(picture.mode[:-1]), picture.getchannel("A")
         elif picture.mode not in ("RGB", "L", "CMYK"):
             picture = picture.convert("RGB")
+        if code_points := info["code_points"]:
+            picture, deep = _in_srgb(picture, deep, code_points)
         xmp = info.get("xmp")
         return Master(
             picture.copy() if picture.readonly else picture,
@@ -97,10 +101,20 @@ def load_master(path: Path, label: str | None = None) -> Master:
             deep,
             "JPEG" if format_name == "MPO" else format_name,
             exif,
-            info.get("icc_profile"),
+            None if code_points else info.get("icc_profile"),
             xmp.encode() if isinstance(xmp, str) else xmp,
             info.get("dpi"),
         )
+
+
+def _in_srgb(
+    picture: Image.Image, deep: np.ndarray | None, code_points: CodePoints
+) -> tuple[Image.Image, np.ndarray | None]:
+    """A grade is meant for sRGB's tones, and few formats can be tagged with code points."""
+    if deep is None or deep.shape[2] < 3:
+        return to_srgb(picture, code_points, None), None
+    deep[..., :3] = colour.to_srgb(deep[..., :3], *code_points, dtype=np.uint16)
+    return Image.fromarray((deep[..., :3] >> 8).astype(np.uint8)), deep
 
 
 def _read_exif(photo: Image.Image) -> Image.Exif:

@@ -4,6 +4,7 @@ import contextlib
 import io
 import re
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
@@ -25,17 +26,17 @@ _Tag = ExifTags.Base
 _CAMERA_TAGS = (_Tag.Make, _Tag.Model, _Tag.DateTime, _Tag.Artist, _Tag.Copyright, _Tag.Rating)
 
 
-def is_raw(path: Path, head: bytes) -> bool:
+def is_raw(suffix: str, head: bytes) -> bool:
     """Most RAW files are TIFF inside, so only the extension tells them from one."""
-    return path.suffix.lower() in RAW_EXTENSIONS and not head.startswith(b"\xff\xd8")
+    return suffix.lower() in RAW_EXTENSIONS and not head.startswith(b"\xff\xd8")
 
 
-def open_raw(path: Path, *, for_editing: bool) -> Image.Image:
+def open_raw(file: BinaryIO, *, for_editing: bool) -> Image.Image:
     """The preview, or a development if that is too small, with the RAW file's own EXIF."""
     import rawpy
 
     try:
-        with path.open("rb") as file, rawpy.imread(file) as raw:
+        with rawpy.imread(file) as raw:
             orientation = _EXIF_ORIENTATION_FOR_LIBRAW_FLIP.get(raw.sizes.flip, 1)
             picture = None
             with contextlib.suppress(
@@ -56,11 +57,20 @@ def open_raw(path: Path, *, for_editing: bool) -> Image.Image:
             if packet := _XMP_PACKET.search(header):
                 picture.info["xmp"] = packet[0]
             picture.getexif()[_Tag.Orientation] = orientation
+            picture.format = "RAW"
             return picture
     except rawpy.LibRawFileUnsupportedError as error:
         raise UnidentifiedImageError from error
     except rawpy.LibRawError as error:
         raise OSError from error
+
+
+def read_raw_exif(path: Path) -> Image.Exif:
+    """From the header alone, without LibRaw. Empty for a kind of file that keeps it elsewhere."""
+    exif = Image.Exif()
+    with contextlib.suppress(OSError), path.open("rb") as file:
+        _copy_exif(file.read(_HEADER_BYTES), exif)
+    return exif
 
 
 def _open_preview(data: bytes | np.ndarray) -> Image.Image:

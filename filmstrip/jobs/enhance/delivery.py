@@ -8,6 +8,8 @@ from filmstrip.files import StrPath, real_path
 from filmstrip.options import PHOTO_EXTENSIONS, EnhanceOptions, StillFormat, parse_aspect
 from filmstrip.outputs import Outputs, check_extension
 from filmstrip.results.enhancement import Enhancement
+from filmstrip.sources.given import as_source
+from filmstrip.sources.source import Source
 from triage_model.errors import OptionError, OutputError
 
 _COMPARISON_FORMATS: dict[str, StillFormat] = {".jpg": "jpg", ".jpeg": "jpg", ".png": "png"}
@@ -15,7 +17,7 @@ _COMPARISON_FORMATS: dict[str, StillFormat] = {".jpg": "jpg", ".jpeg": "jpg", ".
 
 def deliver(
     edit: Callable[[EnhanceOptions], Enhancement],
-    photo: Path,
+    photo: Path | Source,
     output: StrPath | None,
     *,
     compare: StrPath | None = None,
@@ -36,7 +38,8 @@ def deliver(
         comparison_format=_COMPARISON_FORMATS.get(Path(compare or "").suffix.lower()),
         **settings,
     )
-    with Outputs([photo]) as outputs:
+    inputs = filter(None, [as_source(photo).path])
+    with Outputs(inputs, force=force, disposable=False) as outputs:
         for path in filter(None, (result_path, comparison_path)):
             outputs.prepare(path)
             if path.exists() and not force:

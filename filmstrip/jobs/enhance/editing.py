@@ -7,11 +7,12 @@ from PIL import Image
 from filmstrip.export.before_after import draw_before_after
 from filmstrip.export.photo import DEEP_FORMATS, encode_photo
 from filmstrip.export.picture import encode_picture
-from filmstrip.files import read_bytes
 from filmstrip.options import PHOTO_EXTENSIONS, EnhanceOptions
 from filmstrip.photos.examine import WORKING_PIXELS
 from filmstrip.photos.master import load_master
 from filmstrip.results.enhancement import CropBox, Enhancement
+from filmstrip.sources.given import as_source
+from filmstrip.sources.source import Source
 from triage_model.enhance.bank import Bank
 from triage_model.enhance.colour_search import choose_grade, describe_grade
 from triage_model.enhance.crop import Crop
@@ -25,10 +26,11 @@ from triage_model.runtime.judge import Judge
 
 
 def edit_photo(
-    path: Path, options: EnhanceOptions, judge: Judge, bank: Bank, label: str | None = None
+    path: Path | Source, options: EnhanceOptions, judge: Judge, bank: Bank, label: str | None = None
 ) -> Enhancement:
     """The search runs on a small copy, and its result is applied at full size."""
-    master = load_master(path, label)
+    source = as_source(path, label)
+    master = load_master(source)
     before = after = master.as_seen(WORKING_PIXELS)
     faces = _find_faces(before)
     changes: list[str] = []
@@ -50,7 +52,7 @@ def edit_photo(
     own_format = master.format_name if master.format_name in PHOTO_EXTENSIONS.values() else "JPEG"
     format_name = PHOTO_EXTENSIONS.get(options.extension or "", own_format or "JPEG")
     if not changes and format_name == master.format_name:
-        data = read_bytes(path)
+        data = source.read_bytes()
     else:
         data = encode_photo(master, format_name, options.quality)
         if master.deep is not None and format_name not in DEEP_FORMATS:

@@ -1,18 +1,17 @@
 """The enhance job."""
 
-from pathlib import Path
-
 from filmstrip.files import StrPath
 from filmstrip.jobs.enhance.delivery import deliver
 from filmstrip.jobs.enhance.editing import edit_photo
 from filmstrip.options import DEFAULT_QUALITY
 from filmstrip.results.enhancement import Enhancement
+from filmstrip.sources.given import PhotoInput, photo_source
 from triage_model.enhance.bank import read_bank
 from triage_model.runtime.judge import Device, load_judge
 
 
 def enhance(
-    photo: StrPath,
+    photo: PhotoInput,
     output: StrPath | None = None,
     *,
     crop: bool = True,
@@ -43,15 +42,16 @@ def enhance(
     Raises:
         FilmstripError: With a one-line message that names the cause.
     """
-    judge, path = load_judge(model, device), Path(photo)
-    return deliver(
-        lambda options: edit_photo(path, options, judge, read_bank(bank)),
-        path,
-        output,
-        compare=compare,
-        force=force,
-        aspect=aspect,
-        crop=crop,
-        color=color,
-        quality=quality,
-    )
+    judge = load_judge(model, device)
+    with photo_source(photo) as source:
+        return deliver(
+            lambda options: edit_photo(source, options, judge, read_bank(bank)),
+            source,
+            output,
+            compare=compare,
+            force=force,
+            aspect=aspect,
+            crop=crop,
+            color=color,
+            quality=quality,
+        )
