@@ -2,33 +2,36 @@
 
 import asyncio
 import hmac
-import logging
+import re
+import secrets
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, closing
 from typing import Any
 
 import grpc
-from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
 from filmstrip.service import status
+from filmstrip.service.call_log import CallRecord, Metrics, log_call
 from filmstrip.service.intake import Intake
 from filmstrip.service.settings import Settings
+from filmstrip.service.spool import Disk
 
 type Context = grpc.aio.ServicerContext
 
-_log = logging.getLogger(__name__)
-
-_DURATION_BUCKETS_S = (0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300)
+_REQUEST_ID_KEY = "x-request-id"
 _HEALTH_PREFIX = "/grpc.health.v1.Health/"
 
 
 class Call:
     """The stream and the files of one call."""
 
-    def __init__(self, context: Context, settings: Settings) -> None:
+    def __init__(self, method: str, context: Context, settings: Settings, disk: Disk) -> None:
         self._context, self._idle_seconds = context, settings.limits.idle_seconds
-        self.intake = Intake(settings)
+        self.intake = Intake(settings, disk)
+        self.record = CallRecord(
+            method, _request_id(context), context.peer(), files=self.intake.names
+        )
 
     async def read(self) -> Any:
         """The next request, or None after the last."""
@@ -53,18 +56,9 @@ class CallKeeper(grpc.aio.ServerInterceptor):  # type: ignore[misc]
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._in_flight_count = 0
-        self.metrics = CollectorRegistry()
-        ProcessCollector(registry=self.metrics)
-        common: dict[str, Any] = {"namespace": "filmstrip", "registry": self.metrics}
-        self._calls = Counter("calls", "Finished calls", ["method", "code"], **common)
-        self._durations = Histogram(
-            "call_seconds", "Time per call", ["method"], buckets=_DURATION_BUCKETS_S, **common
-        )
-        self._uploads = Counter("uploaded_bytes", "Bytes received as uploads", **common)
-        Gauge("calls_in_flight", "Calls uploading, queued or running", **common).set_function(
-            lambda: self._in_flight_count
-        )
+        self._in_flight_count = self._unanswered_count = 0
+        self._disk, self.metrics = Disk(), Metrics()
+        self.metrics.in_flight.set_function(lambda: self._in_flight_count)
 
     async def intercept_service(
         self, continuation: Callable[[Any], Awaitable[Any]], details: Any
@@ -89,13 +83,21 @@ class CallKeeper(grpc.aio.ServerInterceptor):  # type: ignore[misc]
         return grpc.stream_stream_rpc_method_handler(refuse)
 
     async def wait_until_idle(self) -> None:
-        while self._in_flight_count:
+        """Until every call has removed its files, and its last response has left."""
+        while self._in_flight_count or self._unanswered_count:
             await asyncio.sleep(0.01)
+
+    def _note_answered(self, _: Context) -> None:
+        self._unanswered_count -= 1
 
     @asynccontextmanager
     async def call(self, method: str, context: Context) -> AsyncIterator[Call]:
-        limits, call = self._settings.limits, Call(context, self._settings)
-        started, code = time.monotonic(), grpc.StatusCode.CANCELLED
+        limits, call = self._settings.limits, Call(method, context, self._settings, self._disk)
+        started, record, unexpected = time.monotonic(), call.record, None
+        identified = (_REQUEST_ID_KEY, record.request_id)
+        context.set_trailing_metadata((identified,))
+        context.add_done_callback(self._note_answered)
+        self._unanswered_count += 1
         self._in_flight_count += 1
         try:
             if self._in_flight_count > limits.calls_in_flight:
@@ -110,24 +112,23 @@ class CallKeeper(grpc.aio.ServerInterceptor):  # type: ignore[misc]
                     raise status.TimeLimitError(
                         f"the call is over the limit of {limits.call_seconds:g} s"
                     ) from None
-            code = grpc.StatusCode.OK
+            record.code = "OK"
         except Exception as error:
             if not context.done():
                 code, reason, message = status.classify(error)
-                if not status.is_expected(error):
-                    _log.exception("%s failed", method)
-                await context.abort(code, message, (status.details_trailer(code, reason, message),))
+                record.code, record.reason, record.error = code.name, reason, message
+                unexpected = None if status.is_expected(error) else error
+                details = status.details_trailer(code, reason, message)
+                await context.abort(code, message, (details, identified))
         finally:
             self._in_flight_count -= 1
-            duration_s, uploaded_bytes = time.monotonic() - started, call.intake.uploaded_bytes
-            self._calls.labels(method, code.name).inc()
-            self._durations.labels(method).observe(duration_s)
-            self._uploads.inc(uploaded_bytes)
-            _log.info(
-                "%s %s seconds=%.3f uploaded_bytes=%d peer=%s",
-                method,
-                code.name,
-                duration_s,
-                uploaded_bytes,
-                context.peer(),
-            )
+            record.seconds = time.monotonic() - started
+            record.uploaded_bytes = call.intake.uploaded_bytes
+            self.metrics.count(record)
+            log_call(record, unexpected)
+
+
+def _request_id(context: Context) -> str:
+    """The client's own, if it is a plain word."""
+    offered = dict(context.invocation_metadata() or ()).get(_REQUEST_ID_KEY, "")
+    return str(offered) if re.fullmatch(r"[\w.:/+=-]{1,128}", offered) else secrets.token_hex(8)

@@ -190,7 +190,8 @@ class Client:
 
 
 def _source(path: Path, on_server: bool) -> pb.Source:
-    name = os.fsencode(path).decode(errors="replace")
+    # A server may run on another system, and all of them take forward slashes.
+    name = os.fsencode(path.as_posix() if on_server else path).decode(errors="replace")
     if on_server:
         return pb.Source(path=name)
     check_readable(path)

@@ -4,32 +4,30 @@ import asyncio
 import contextlib
 import errno
 import re
-import shutil
-import tempfile
 from pathlib import Path
 from typing import BinaryIO
 
 from filmstrip.files import real_path
 from filmstrip.service.settings import Settings
+from filmstrip.service.spool import NO_ROOM, Disk, UploadFolder
 from filmstrip.service.status import BusyError, ForbiddenPathError
 from filmstrip.v1 import filmstrip_pb2 as pb
 from triage_model.errors import InputError, LimitError, OptionError
 
 _MAX_NAME_CHARACTERS = 1024
-_NO_ROOM = "the server has no room on disk for this upload"
 
 
 class Intake:
-    """Uploads are spooled to a private folder, since decoders seek. `close` removes it."""
+    """Uploads are spooled to a private folder, which `close` removes."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, settings: Settings, disk: Disk) -> None:
+        self._settings, self._disk = settings, disk
         self.paths: list[str] = []
         self.names: list[str] = []
         self.uploaded_bytes = 0
-        self._folder: str | None = None
+        self._folder: UploadFolder | None = None
         self._upload: BinaryIO | None = None
-        self._declared_bytes = 0
+        self._declared_bytes = self._promised_bytes = 0
 
     def begin(self, source: pb.Source) -> None:
         self.finish()
@@ -40,13 +38,14 @@ class Intake:
         if source.path:
             self.paths.append(str(self._inside_media_root(source.path)))
             return
+        if source.size_bytes < 0:
+            raise OptionError(f"{name}: size_bytes is {source.size_bytes}; it must be 0 or more")
         self._check_total(self.uploaded_bytes + source.size_bytes)
-        self._folder = self._folder or tempfile.mkdtemp(prefix="filmstrip-")
-        if source.size_bytes > shutil.disk_usage(self._folder).free:
-            raise BusyError(_NO_ROOM)
+        self._set_promise(source.size_bytes)
+        self._folder = self._folder or UploadFolder()
         # Of the client's name, only a plain extension reaches the file system.
         extension = re.search(r"\.[A-Za-z0-9]{1,8}\Z|\Z", name)
-        path = Path(self._folder, f"{len(self.paths)}{extension[0] if extension else ''}")
+        path = Path(self._folder.path, f"{len(self.paths)}{extension[0] if extension else ''}")
         self._upload, self._declared_bytes = path.open("wb"), source.size_bytes
         self.paths.append(str(path))
 
@@ -55,12 +54,14 @@ class Intake:
             raise OptionError("a chunk came with no upload to belong to")
         self.uploaded_bytes += len(chunk)
         self._check_total(self.uploaded_bytes)
+        self._set_promise(max(self._promised_bytes, len(chunk)))
         try:
             await asyncio.to_thread(_write, self._upload, chunk)
         except OSError as error:
             if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-                raise BusyError(_NO_ROOM) from error
+                raise BusyError(NO_ROOM) from error
             raise
+        self._set_promise(self._promised_bytes - len(chunk))
 
     def finish(self) -> None:
         """End the latest upload."""
@@ -74,11 +75,21 @@ class Intake:
                 )
 
     def close(self) -> None:
-        if self._folder is not None:
-            shutil.rmtree(self._folder, ignore_errors=True)
+        self._set_promise(0)
+        # Windows removes no file that is open.
         if self._upload is not None:
             with contextlib.suppress(OSError):
                 self._upload.close()
+        if self._folder is not None:
+            self._folder.remove()
+
+    def _set_promise(self, size_bytes: int) -> None:
+        """How much of the disk is kept for bytes that have yet to come."""
+        if size_bytes > self._promised_bytes:
+            self._disk.promise(size_bytes - self._promised_bytes)
+        else:
+            self._disk.release(self._promised_bytes - size_bytes)
+        self._promised_bytes = size_bytes
 
     def _check_total(self, size_bytes: int) -> None:
         if size_bytes > (limit := self._settings.limits.upload_bytes):

@@ -16,6 +16,7 @@ from filmstrip.service.calls import CallKeeper
 from filmstrip.service.pool import WorkerPool
 from filmstrip.service.servicer import Servicer
 from filmstrip.service.settings import Settings
+from filmstrip.service.spool import remove_abandoned_uploads
 from filmstrip.v1 import filmstrip_pb2, filmstrip_pb2_grpc
 from triage_model.errors import SetupError
 from triage_model.runtime.judge import Judge, default_worker_count
@@ -23,6 +24,10 @@ from triage_model.runtime.judge import Judge, default_worker_count
 _log = logging.getLogger(__name__)
 
 _SERVICE_NAME = filmstrip_pb2.DESCRIPTOR.services_by_name["FilmstripService"].full_name
+# SIGBREAK is how Windows asks a service to stop.
+_STOP_SIGNALS = [s for s in signal.Signals if s.name in ("SIGTERM", "SIGINT", "SIGBREAK")]
+_SIGNAL_POLL_S = 0.1
+_FAREWELL_S = 0.2
 _SERVER_OPTIONS = (
     # Otherwise a second server would silently share the port.
     ("grpc.so_reuseport", 0),
@@ -37,14 +42,16 @@ def serve(settings: Settings, judge: Judge) -> None:
 
 
 async def _serve(settings: Settings, judge: Judge) -> None:
-    stopping = asyncio.Event()
-    for stop in (signal.SIGTERM, signal.SIGINT):
-        asyncio.get_running_loop().add_signal_handler(stop, stopping.set)
+    stops: list[int] = []
+    for stop in _STOP_SIGNALS:
+        signal.signal(stop, lambda number, _: stops.append(number))
+    remove_abandoned_uploads()
     keeper = CallKeeper(settings)
     server = grpc.aio.server(interceptors=[keeper], options=_SERVER_OPTIONS)
     address = _bind(server, settings)
     worker_count = settings.worker_count or default_worker_count()
     pool = WorkerPool(judge, worker_count, settings.limits.stall_seconds)
+    keeper.metrics.count_restarts = lambda: pool.supervisor.restart_count
     try:
         filmstrip_pb2_grpc.add_FilmstripServiceServicer_to_server(
             Servicer(settings, keeper, pool, judge.device), server
@@ -62,14 +69,23 @@ async def _serve(settings: Settings, judge: Judge) -> None:
         await asyncio.gather(warm_model, pool.warm_up())
         await _set_health(checks, health_pb2.HealthCheckResponse.SERVING)
         _log.info("serving on %s with %d workers, model on %s", address, worker_count, judge.device)
-        await stopping.wait()
+        # A signal that reaches another thread does not wake the loop.
+        while not stops:
+            await asyncio.sleep(_SIGNAL_POLL_S)
         _log.info("draining")
         await checks.enter_graceful_shutdown()
     finally:
-        await server.stop(settings.drain_seconds)
-        # Calls that the drain cut short are still removing their files.
-        await keeper.wait_until_idle()
+        await _drain(server, keeper, settings.drain_seconds)
         await pool.close()
+
+
+async def _drain(server: grpc.aio.Server, keeper: CallKeeper, drain_seconds: float) -> None:
+    """Only jobs are waited for: a health watch or a reflection stream would never end."""
+    stopping = asyncio.create_task(server.stop(drain_seconds))
+    await asyncio.wait([stopping], timeout=_FAREWELL_S)
+    await keeper.wait_until_idle()
+    await server.stop(_FAREWELL_S)
+    await stopping
 
 
 def _bind(server: grpc.aio.Server, settings: Settings) -> Address:
@@ -92,7 +108,7 @@ def _bind(server: grpc.aio.Server, settings: Settings) -> Address:
 def _serve_metrics(address: Address, keeper: CallKeeper) -> None:
     try:
         http, _ = prometheus_client.start_http_server(
-            address.port, address.bare_host, keeper.metrics
+            address.port, address.bare_host, keeper.metrics.registry
         )
     except OSError as error:
         raise SetupError(f"cannot serve metrics on {address}: {error.strerror}") from error

@@ -128,12 +128,13 @@ class Servicer:
         call.intake.finish()
         files = {name: getattr(self._settings, name) for name in ("scorer", "model", "bank")}
         task = {name: path and str(path) for name, path in files.items()} | {
+            "kind": kind,
             "paths": call.intake.paths,
             "names": call.intake.names,
             "tags": tags,
             "lut_size_bytes": lut_size_bytes,
         }
-        return aclosing(self._pool.run(kind, task, payload))
+        return aclosing(self._pool.run(task, payload, call.record))
 
 
 async def _read_options(call: Call) -> Any:

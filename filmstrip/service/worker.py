@@ -1,61 +1,35 @@
-"""The worker process. It alone parses users' files, so a crash or a hang costs one call."""
+"""The service's tasks, as the supervisor's workers take them."""
 
-import gc
-import os
-import queue
-import sys
-import threading
+import time
 import traceback
-from multiprocessing.connection import Connection
-from typing import NoReturn
 
 from filmstrip.service import status
-from filmstrip.service.link import Header, Link
-from filmstrip.service.remote_judge import RemoteJudge
+from filmstrip.service.spool import remove_abandoned_uploads
 from filmstrip.service.tasks import TASKS, Task, warm_up
+from filmstrip.workers.child import Supervision
+from filmstrip.workers.link import Header
+
+# A killed server's pipes can close a moment before its locks do.
+_LOCK_RELEASE_S = 0.05
 
 
-def _listen(
-    link: Link, judge: RemoteJudge, orders: queue.SimpleQueue[tuple[Header, bytes]]
-) -> NoReturn:
+def carry_out(order: Header, payload: bytes, supervision: Supervision) -> Header:
+    assert supervision.judge
     try:
-        while True:
-            header, payload = link.receive()
-            if header["kind"] == "answer":
-                judge.take_answer(header, payload)
-            else:
-                orders.put((header, payload))
-    finally:
-        os._exit(0)  # The server has gone.
+        if (kind := order.pop("kind")) == "warm up":
+            warm_up()
+            return {}
+        task = Task(**order, payload=payload)
+        for response in TASKS[kind](task, supervision.judge, supervision.note_progress):
+            supervision.respond(response.SerializeToString())
+    except Exception as error:
+        if not status.is_expected(error):
+            return {"traceback": traceback.format_exc()}
+        _, reason, message = status.classify(error)
+        return {"reason": reason, "message": message}
+    return {}
 
 
-def main() -> NoReturn:
-    """The arguments are the descriptor of the link to the server, and its model's fingerprint."""
-    link = Link(Connection(int(sys.argv[1])))
-    judge = RemoteJudge(link, sys.argv[2])
-    orders: queue.SimpleQueue[tuple[Header, bytes]] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(link, judge, orders), daemon=True).start()
-    warm_up()
-    gc.freeze()
-    while True:
-        header, payload = orders.get()
-        if header["kind"] == "ping":
-            link.send("done")
-            continue
-        task = Task(**header["task"], payload=payload)
-        try:
-            for response in TASKS[header["kind"]](
-                task, judge, lambda share: link.send("progress", share=share)
-            ):
-                link.send("response", response.SerializeToString())
-                # Wait until the client has taken it, so that a slow reader fills no buffer.
-                orders.get()
-        except Exception as error:
-            if not status.is_expected(error):
-                traceback.print_exc()
-            _, reason, message = status.classify(error)
-            link.send("error", reason=reason, message=message)
-        else:
-            link.send("done")
-        # PyAV's containers and frames sit in reference cycles, and hold a lot of memory.
-        gc.collect()
+def clean_up() -> None:
+    time.sleep(_LOCK_RELEASE_S)
+    remove_abandoned_uploads()

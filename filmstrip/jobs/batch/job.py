@@ -1,6 +1,9 @@
 """The batch job."""
 
 import hashlib
+import json
+import numbers
+import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import as_completed
 from pathlib import Path
@@ -60,10 +63,11 @@ def batch(
     names = [formats] if isinstance(formats, str) else formats
     extensions = sorted({f".{name.lower().lstrip('.')}" for name in names} - {".json"})
     settings = {name: _absolute(v) if name == "lut" else v for name, v in settings.items()}
+    settings, stall_s = json.loads(json.dumps([settings, stall_s], default=_plain))
     common = {
         "settings": settings,
         "extensions": extensions,
-        "frames": frames,
+        "frames": bool(frames),
         "stall_s": stall_s,
         "bank": _absolute(bank),
         "model": _absolute(model),
@@ -153,7 +157,10 @@ def _run(
     on_progress: Callable[[float], None] | None,
 ) -> dict[Path, dict[str, Any]]:
     answers = {}
-    place = cluster(scheduler) if scheduler else local_processes(workers or default_worker_count())
+    count, some = workers or default_worker_count(), next(iter(tasks.values()))
+    place = (
+        cluster(scheduler) if scheduler else local_processes(count, some["model"], some["device"])
+    )
     with place as submit:
         # The largest go first, so that the workers finish together.
         order = sorted(tasks, key=lambda video: -tasks[video]["stamp"]["file"][0])
@@ -166,6 +173,19 @@ def _run(
             if on_progress:
                 on_progress(len(answers) / len(tasks))
     return answers
+
+
+def _plain(value: Any) -> object:
+    """An option as JSON holds it: NumPy's numbers and arrays, fractions and paths."""
+    if isinstance(value, os.PathLike):
+        return _absolute(value)
+    if isinstance(value, numbers.Real) and not hasattr(value, "tolist"):
+        return float(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, Iterable):
+        return list(value)
+    raise OptionError(f"an option is {value!r}, which a batch cannot pass on to its workers")
 
 
 def _absolute(path: StrPath | None) -> str | None:

@@ -4,14 +4,8 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from filmstrip.files import check_folder, walk_files
-
-_VIDEO_EXTENSIONS = {
-    ".264", ".265", ".3g2", ".3gp", ".asf", ".avi", ".divx", ".dv", ".f4v", ".flv", ".gif", ".h264",
-    ".h265", ".hevc", ".insv", ".ivf", ".m2t", ".m2ts", ".m2v", ".m4v", ".mkv", ".mod", ".mov",
-    ".mp4", ".mpeg", ".mpg", ".mts", ".mxf", ".nut", ".ogv", ".qt", ".rm", ".rmvb", ".tod", ".ts",
-    ".vob", ".webm", ".wmv", ".y4m", ".ari", ".braw", ".crm", ".nev", ".r3d",
-}  # fmt: skip
+from filmstrip.files import check_folder
+from filmstrip.folders import VIDEO_EXTENSIONS, walk_files
 
 
 def find_videos(
@@ -26,6 +20,6 @@ def find_videos(
     for folder, root in roots.items():
         for video in walk_files(folder, (), unreadable):
             mirrored = output / root.relative_to(shared) / video.relative_to(folder)
-            if video.suffix.lower() in _VIDEO_EXTENSIONS and mirrored not in seen:
+            if video.suffix.lower() in VIDEO_EXTENSIONS and mirrored not in seen:
                 seen.add(mirrored)
                 yield video, mirrored.with_name(f"{video.name}.filmstrip.json")

@@ -1,0 +1,1 @@
+"""The supervisor of child processes, for the service and for batches."""
