@@ -1,6 +1,7 @@
 """Enhancement helps where it should, and keeps all else."""
 
 import json
+from pathlib import Path
 
 import av
 import numpy as np
@@ -232,3 +233,15 @@ def test_a_raw_file_with_no_large_preview_is_enhanced_at_full_size(tmp_path):
     result = filmstrip.enhance(raw, tmp_path / "out.png", crop=False)
     greys = [np.ravel(p.convert("L")) for p in (GOOD, Image.open(tmp_path / "out.png"))]
     assert (result.size_px, np.corrcoef(greys)[0, 1] > 0.9) == (GOOD.size, True)
+
+
+def test_a_bank_of_the_first_release_opens_whole_and_teaches_its_look(tmp_path):
+    path = Path(__file__).with_name("released") / "edits.bank"
+    bank = read_bank(path)
+    with np.load(path) as stored:
+        for name in stored.keys() - {"format_version", "model_fingerprint"}:
+            assert np.array_equal(getattr(bank, name), stored[name])
+    assert bank.crops[0] == pytest.approx([0.575, 0.475, 0.75, 0.75, 0], abs=0.02)
+    photo, output = saved(DARK, tmp_path / "in.png"), tmp_path / "out.png"
+    filmstrip.enhance(photo, output, crop=False, bank=path)
+    assert media.difference_levels(Image.open(output), GOOD) < 8

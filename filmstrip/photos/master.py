@@ -1,9 +1,9 @@
 """A photo at full size and depth, in its own colour space, for editing."""
 
-import dataclasses
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PIL import ExifTags, Image
@@ -12,13 +12,18 @@ from filmstrip import colour
 from filmstrip.photos.colour_space import CodePoints, to_eight_bits, to_srgb
 from filmstrip.photos.damage import DAMAGE_ERRORS
 from filmstrip.photos.deep import read_deep
+from filmstrip.photos.gain_map import GainMap, read_gain_map
 from filmstrip.photos.load import open_photo, turn_upright
+from filmstrip.photos.metadata import Metadata, read_metadata
 from filmstrip.sources.source import Source
 from triage_model.enhance.crop import Crop
 from triage_model.enhance.grade import Grade
 from triage_model.runtime.judge import core_count
 
+MOTION_VIDEO = "the Motion Photo's video"
+
 _STRIPE_PIXELS = 500_000
+_HEAD_BYTES = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -30,62 +35,87 @@ class Master:
     alpha: Image.Image | None
     deep: np.ndarray | None
     """If the file has over 8 bits: 16, shaped (height, width, colours and any alpha)."""
+    gain_map: GainMap | None
     format_name: str | None
     """None for RAW."""
-    exif: Image.Exif
     icc_profile: bytes | None
-    xmp: bytes | None
-    dpi: tuple[float, float] | None
-
-    def as_seen(self, min_pixels: int) -> Image.Image:
-        """A small sRGB copy."""
-        return to_srgb(self.with_alpha(), self.icc_profile, min_pixels)
+    metadata: Metadata
+    left_in_file: tuple[str, ...]
+    """What else the file holds, in words."""
+    was_turned: bool
+    is_cropped: bool = False
 
     def with_alpha(self) -> Image.Image:
         if self.alpha is None:
             return self.picture
         return Image.merge(f"{self.picture.mode}A", (*self.picture.split(), self.alpha))
 
+    def as_seen(self, min_pixels: int) -> Image.Image:
+        """A small sRGB copy."""
+        return to_srgb(self.with_alpha(), self.icc_profile, min_pixels)
+
     def graded(self, grade: Grade) -> Master:
-        """`grade` is for sRGB. An 8-bit picture is changed in place, to spare a second copy."""
+        """`grade` is for sRGB. The picture is changed in place, to spare a second copy."""
         if self.icc_profile:
             greys = Image.linear_gradient("L").resize((1, 256)).convert(self.picture.mode)
             srgb = np.asarray(to_srgb(greys, self.icc_profile, None))[:, 0, 1] / 255
             grade = grade.for_encoding(srgb)
-        width, height = self.picture.size
-        row_count, colour_count = max(_STRIPE_PIXELS // width, 1), len(self.picture.getbands())
 
-        def grade_stripe(top: int) -> None:
-            box = (0, top, width, min(top + row_count, height))
+        def grade_stripe(rows: range) -> None:
+            box = (0, rows.start, self.picture.width, rows.stop)
             self.picture.paste(grade.apply(self.picture.crop(box)), box)
             if self.deep is not None:
-                stripe = self.deep[top : top + row_count, :, :colour_count]
+                stripe = self.deep[rows.start : rows.stop, :, : len(self.picture.getbands())]
                 stripe[:] = grade.apply_deep(stripe)
 
-        with ThreadPoolExecutor(core_count()) as pool:
-            list(pool.map(grade_stripe, range(0, height, row_count)))
+        _in_stripes(grade_stripe, self.picture.size)
         return self
 
     def cropped(self, crop: Crop) -> Master:
-        deep = None
+        deep, gain_map = None, self.gain_map
         if self.deep is not None:
             planes = (Image.fromarray(p.astype(np.float32)) for p in np.moveaxis(self.deep, 2, 0))
             deep = np.dstack(
                 [
-                    np.clip(np.asarray(crop.apply(p)) + 0.5, 0, 65535).astype(np.uint16)
+                    np.clip(np.asarray(_cut(p, crop)) + 0.5, 0, 65535).astype(np.uint16)
                     for p in planes
                 ]
             )
-        alpha = None if self.alpha is None else crop.apply(self.alpha)
-        return dataclasses.replace(self, picture=crop.apply(self.picture), alpha=alpha, deep=deep)
+        return replace(
+            self,
+            picture=_cut(self.picture, crop),
+            alpha=None if self.alpha is None else _cut(self.alpha, crop),
+            deep=deep,
+            gain_map=gain_map and replace(gain_map, picture=_cut(gain_map.picture, crop)),
+            is_cropped=True,
+        )
+
+
+def _cut(picture: Image.Image, crop: Crop) -> Image.Image:
+    if not crop.rotation_degrees:
+        return crop.apply(picture)
+    result = Image.new(picture.mode, crop.size_px(picture.size))
+    _in_stripes(lambda rows: result.paste(crop.apply(picture, rows), (0, rows.start)), result.size)
+    return result
+
+
+def _in_stripes(work: Callable[[range], None], size: tuple[int, int]) -> None:
+    rows, count = range(size[1]), max(_STRIPE_PIXELS // size[0], 1)
+    with ThreadPoolExecutor(core_count()) as pool:
+        list(pool.map(work, (rows[top : top + count] for top in rows[::count])))
 
 
 def load_master(source: Source) -> Master:
     with open_photo(source, for_editing=True) as photo:
         format_name = None if photo.format == "RAW" else photo.format
         deep = read_deep(source, photo) if format_name else None
+        data = source.read_bytes() if format_name else b""
+        gain_map, left_in_file = _read_extras(photo, data) if format_name else (None, [])
+        orientation = photo.info.get("original_orientation")
+        with suppress(*DAMAGE_ERRORS):
+            orientation = orientation or photo.getexif().get(ExifTags.Base.Orientation)
         turn_upright(photo)
-        exif, info = _read_exif(photo), photo.info
+        metadata, info = read_metadata(photo, data), photo.info
         picture, alpha = to_eight_bits(photo), None
         if picture.has_transparency_data:
             picture = picture.convert("LA" if picture.mode in ("L", "LA") else "RGBA")
@@ -94,17 +124,40 @@ def load_master(source: Source) -> Master:
             picture = picture.convert("RGB")
         if code_points := info["code_points"]:
             picture, deep = _in_srgb(picture, deep, code_points)
-        xmp = info.get("xmp")
+            left_in_file.append("the HDR range" if colour.is_hdr(code_points[1]) else "the gamut")
         return Master(
             picture.copy() if picture.readonly else picture,
             alpha,
             deep,
+            gain_map,
             "JPEG" if format_name == "MPO" else format_name,
-            exif,
             None if code_points else info.get("icc_profile"),
-            xmp.encode() if isinstance(xmp, str) else xmp,
-            info.get("dpi"),
+            metadata,
+            tuple(left_in_file),
+            was_turned=orientation in range(2, 9),
         )
+
+
+def _read_extras(photo: Image.Image, data: bytes) -> tuple[GainMap | None, list[str]]:
+    """The upright gain map, and names for the other things that a file can hold."""
+    gain_map, picture_count = None, 1
+    with suppress(*DAMAGE_ERRORS):
+        picture_count = getattr(photo, "n_frames", 1)
+    with suppress(*DAMAGE_ERRORS):
+        if gain_map := read_gain_map(photo, data):
+            turn = photo.getexif().get(ExifTags.Base.Orientation, 1)
+            gain_map.picture.getexif()[ExifTags.Base.Orientation] = turn
+            turn_upright(gain_map.picture)
+    head = data[:_HEAD_BYTES]
+    has_gain_map = b"hdrgm:" in head or (head[4:8] == b"ftyp" and b"tmap" in head[:64])
+    found = {
+        "the gain map": (has_gain_map or b"hdrgainmap" in head) and not gain_map,
+        "the depth map": photo.info.get("depth_images"),
+        "further pictures": picture_count > (2 if gain_map and photo.format == "MPO" else 1),
+        # Samsung lists what it appended at the file's end.
+        MOTION_VIDEO: data.endswith(b"SEFT") and b"MotionPhoto_Data" in data,
+    }
+    return gain_map, [name for name, is_there in found.items() if is_there]
 
 
 def _in_srgb(
@@ -115,31 +168,3 @@ def _in_srgb(
         return to_srgb(picture, code_points, None), None
     deep[..., :3] = colour.to_srgb(deep[..., :3], *code_points, dtype=np.uint16)
     return Image.fromarray((deep[..., :3] >> 8).astype(np.uint8)), deep
-
-
-def _read_exif(photo: Image.Image) -> Image.Exif:
-    """A copy that outlives the file, less any tag that is too damaged to be written again."""
-    exif = Image.Exif()
-    with suppress(*DAMAGE_ERRORS):
-        source = photo.getexif()
-        exif.endian = source.endian
-        for tag in source:
-            with suppress(*DAMAGE_ERRORS):
-                if tag in (ExifTags.IFD.Exif, ExifTags.IFD.GPSInfo):
-                    entries = source.get_ifd(tag).items()
-                    exif[tag] = {
-                        name: value
-                        for name, value in entries
-                        if name != ExifTags.IFD.Interop and _is_writable(tag, {name: value})
-                    }
-                elif _is_writable(tag, source[tag]):
-                    exif[tag] = source[tag]
-    return exif
-
-
-def _is_writable(tag: int, value: object) -> bool:
-    trial = Image.Exif()
-    trial[tag] = value
-    with suppress(*DAMAGE_ERRORS):
-        return bool(trial.tobytes())
-    return False

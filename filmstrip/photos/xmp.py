@@ -82,10 +82,10 @@ class Packet:
                 if is_unwanted(child.namespaceURI or "", child.localName or ""):
                     description.removeChild(child)
 
-    def add_description(self, content: str) -> None:
+    def add_description(self, content: str, attributes: str = "") -> None:
         """Add properties written as XML. Each declares its own namespaces, except `rdf`."""
-        xml = f'<rdf:Description xmlns:rdf="{_RDF}" rdf:about="">{content}</rdf:Description>'
-        if element := minidom.parseString(xml).documentElement:
+        opening = f'<rdf:Description xmlns:rdf="{_RDF}" rdf:about="" {attributes}>'
+        if element := minidom.parseString(f"{opening}{content}</rdf:Description>").documentElement:
             self._root.appendChild(self._document.importNode(element, True))
 
     def _nodes(self, name: str) -> Iterator[minidom.Attr | minidom.Element]:

@@ -48,16 +48,18 @@ class Crop:
         x, y = np.clip((self.centre_x, self.centre_y), half, 1 - half).tolist()
         return Crop(x, y, self.width * scale, self.height * scale, self.rotation_degrees)
 
-    def apply(self, picture: Image.Image) -> Image.Image:
-        """Without rotation, no pixel is resampled."""
+    def apply(self, picture: Image.Image, rows: range | None = None) -> Image.Image:
+        """All of the window, or some of its rows. Without rotation, no pixel is resampled."""
         size_px = self.size_px(picture.size)
+        rows = rows or range(size_px[1])
         if not self.rotation_degrees:
             left, top = self.corner_px(picture.size)
-            return picture.crop((left, top, left + size_px[0], top + size_px[1]))
+            return picture.crop((left, top + rows.start, left + size_px[0], top + rows.stop))
         centre = np.multiply((self.centre_x, self.centre_y), picture.size)
-        matrix = np.column_stack([self._axes(), centre - self._axes() @ size_px / 2])
+        corner = centre + self._axes() @ (-size_px[0] / 2, rows.start - size_px[1] / 2)
+        matrix = np.column_stack([self._axes(), corner]).ravel().tolist()
         return picture.transform(
-            size_px, Image.Transform.AFFINE, matrix.ravel().tolist(), Image.Resampling.BICUBIC
+            (size_px[0], len(rows)), Image.Transform.AFFINE, matrix, Image.Resampling.BICUBIC
         )
 
     def _axes(self) -> np.ndarray:

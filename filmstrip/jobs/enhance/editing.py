@@ -5,7 +5,7 @@ from pathlib import Path
 from PIL import Image
 
 from filmstrip.export.before_after import draw_before_after
-from filmstrip.export.photo import DEEP_FORMATS, encode_photo
+from filmstrip.export.photo import encode_photo
 from filmstrip.export.picture import encode_picture
 from filmstrip.options import PHOTO_EXTENSIONS, EnhanceOptions
 from filmstrip.photos.examine import WORKING_PIXELS
@@ -54,9 +54,8 @@ def edit_photo(
     if not changes and format_name == master.format_name:
         data = source.read_bytes()
     else:
-        data = encode_photo(master, format_name, options.quality)
-        if master.deep is not None and format_name not in DEEP_FORMATS:
-            warnings.append("the photo has over 8 bits, which .png, .tif and .heic would keep")
+        data, lost = encode_photo(master, format_name, options.quality)
+        warnings += [f"not carried over: {name}" for name in lost]
     comparison = options.comparison_format
     return Enhancement(
         changes=tuple(changes),

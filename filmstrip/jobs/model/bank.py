@@ -21,7 +21,13 @@ _GOOD_RATING = 0.62
 
 
 def make_bank(
-    data: Path, output: Path, *, synthetic: bool, model: Path | None, device: Device
+    data: Path,
+    output: Path,
+    *,
+    synthetic: bool,
+    model: Path | None,
+    device: Device,
+    force: bool = False,
 ) -> Bank:
     """From before and after edits, or from the `train` split of people's judgements."""
     judge = load_judge(model, device, long_running=True)
@@ -40,7 +46,7 @@ def make_bank(
     def spoil(path: Path, seed: int) -> list[Entry]:
         return list(synthetic_entries(load_for_model(path), judge, np.random.default_rng(seed)))
 
-    with Outputs([data, *good]) as outputs:
+    with Outputs([data, *good], force=force) as outputs:
         outputs.prepare(output)
         found = map_photos(mine, pairs) + (
             map_photos(spoil, good, range(len(good))) if synthetic else []
