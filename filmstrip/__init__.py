@@ -1,7 +1,7 @@
 """Filmstrip picks the best frame in each window of a video, and the best photo of a series."""
 
 import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from filmstrip.results.culling import CulledPhoto, CulledSeries, Culling
 from filmstrip.results.enhancement import Enhancement
@@ -70,10 +70,13 @@ _JOB_MODULES = {
 }
 
 
-def __getattr__(name: str) -> Any:
-    if name not in _JOB_MODULES:
-        raise AttributeError(f"module 'filmstrip' has no attribute {name!r}")
-    return getattr(importlib.import_module(_JOB_MODULES[name]), name)
+# Hidden from type checkers, which would otherwise accept any misspelt name.
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _JOB_MODULES:
+            raise AttributeError(f"module 'filmstrip' has no attribute {name!r}")
+        return getattr(importlib.import_module(_JOB_MODULES[name]), name)
 
 
 def __dir__() -> list[str]:

@@ -22,6 +22,8 @@ def summary_json(summary: Summary) -> str:
             "reasons": pick.reasons,
             "enhancements": pick.enhancements,
             "path": None if pick.path is None else str(pick.path),
+            "paths": list(map(str, pick.paths)),
+            "rank": pick.rank,
         }
         for pick in summary.frames
     ]

@@ -17,22 +17,23 @@ _FORMATS: dict[str, tuple[dict[str, Any], int]] = {
     ".jpeg": (_JPEG, 65_500),
     ".png": ({"format": "PNG", "compress_level": 2}, 2**31 - 1),
     ".webp": ({"format": "WEBP", "quality": 90, "method": 2}, 16_383),
+    ".avif": ({"format": "AVIF", "quality": 75, "speed": 8, "max_threads": 2}, 16_384),
 }
 
 
-def encode_picture(picture: Image.Image, extension: str) -> bytes:
-    """`extension` has no dot."""
+def encode_picture(picture: Image.Image, extension: str, quality: int | None = None) -> bytes:
+    """`extension` has no dot. PNG has no quality."""
     settings, max_side_px = _FORMATS[f".{extension}"]
     if max(picture.size) > max_side_px:
         raise OutputError(
             f"a picture of {picture.width}x{picture.height} is too large for .{extension}; use .png"
         )
-    return _encode(picture, settings)
+    return _encode(picture, settings | ({"quality": quality} if quality else {}))
 
 
-def encode_preview(picture: Image.Image) -> bytes:
+def encode_preview(picture: Image.Image, quality: int = 85) -> bytes:
     """A small JPEG, for pages and players."""
-    return _encode(picture, {"format": "JPEG", "quality": 85, "comment": b""})
+    return _encode(picture, {"format": "JPEG", "quality": quality, "comment": b""})
 
 
 def _encode(picture: Image.Image, settings: dict[str, Any]) -> bytes:

@@ -20,11 +20,14 @@ def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
 
 def summary_csv(summary: Summary, video_name: str) -> bytes:
     facts = ("timecode", "time_s", "window_start_s", "window_end_s", "score")
-    rows = [
-        (f"Pick {number}", *(getattr(p, fact) for fact in facts), ", ".join(p.reasons), video_name)
-        for number, p in enumerate(summary.frames, 1)
-    ]
-    return csv_bytes([("name", *facts, "reasons", "source"), *rows])
+    rows: list[list[object]] = [["name", *facts, "reasons", "source", "rank"]]
+    for number, pick in enumerate(summary.frames, 1):
+        figures = (getattr(pick, fact) for fact in facts)
+        rows.append(
+            [f"Pick {number}", *figures, ", ".join(pick.reasons), video_name, pick.rank or ""]
+        )
+    has_ranks = any(pick.rank for pick in summary.frames)
+    return csv_bytes(row if has_ranks else row[:-1] for row in rows)
 
 
 def culling_csv(culling: Culling) -> bytes:

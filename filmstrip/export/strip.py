@@ -6,18 +6,40 @@ from collections.abc import Callable, Sequence
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from filmstrip.export.picture import BACKGROUND
-from filmstrip.results.summary import Summary, Thumbnail
+from filmstrip.options import ExportOptions
+from filmstrip.results.summary import StripLayout, Summary, Thumbnail
 
 _BADGE = (0, 0, 0, 165)
 _PICK_BADGE = (16, 112, 72, 225)
 _MIN_LABELLED_WIDTH_PX = 72
 
 
-def draw_strip(summary: Summary) -> Image.Image:
-    """The picks with their times. Any uniform samples stand above their picks."""
+def draw_strip(summary: Summary, options: ExportOptions = ExportOptions("", "")) -> Image.Image:  # noqa: B008
+    """A poster alone, or the tiles under any header."""
     layout = summary.layout
     if not layout.gap_px:
         return summary.frames[0].thumbnail
+    tiles = _draw_tiles(summary, has_times=options.asked.timestamps)
+    if not options.asked.header:
+        return tiles
+    from filmstrip.export.header import draw_header
+
+    header = draw_header(options.video_name, summary.video, tiles.width, _first_left_px(layout))
+    sheet = Image.new("RGB", (tiles.width, header.height + tiles.height))
+    sheet.paste(header)
+    sheet.paste(tiles, (0, header.height))
+    return sheet
+
+
+def _first_left_px(layout: StripLayout) -> int:
+    """Tiles are centred in whatever width their rounding leaves over."""
+    pitch_px = layout.tile_size[0] + layout.gap_px
+    return (layout.width_px - layout.column_count * pitch_px + layout.gap_px) // 2
+
+
+def _draw_tiles(summary: Summary, *, has_times: bool) -> Image.Image:
+    """The picks with their times and ranks. Any uniform samples stand above their picks."""
+    layout = summary.layout
     tile_width_px, tile_height_px = layout.tile_size
     is_comparison = bool(summary.uniform_samples)
     line_px = tile_height_px + layout.gap_px
@@ -49,13 +71,12 @@ def draw_strip(summary: Summary) -> Image.Image:
         strip.paste(picture, (left, top))
         if tile_width_px >= _MIN_LABELLED_WIDTH_PX:
             corner = (left + tile_width_px - 2 * margin_px, top + tile_height_px - 2 * margin_px)
-            badge(label_time(thumbnail.time_s), corner, "rs", _BADGE)
+            if has_times:
+                badge(label_time(thumbnail.time_s), corner, "rs", _BADGE)
             if title:
                 badge(title, (left + 2 * margin_px, top + margin_px + font_px), "ls", colour)
 
-    # Tiles are centred in whatever width their rounding leaves over.
-    pitch_px = tile_width_px + layout.gap_px
-    first_left_px = (layout.width_px - layout.column_count * pitch_px + layout.gap_px) // 2
+    pitch_px, first_left_px = tile_width_px + layout.gap_px, _first_left_px(layout)
     samples = iter(summary.uniform_samples)
     sample = next(samples, None)
     for number, pick in enumerate(summary.frames):
@@ -66,13 +87,11 @@ def draw_strip(summary: Summary) -> Image.Image:
             tile(sample, left, top, "Uniform" if is_titled else None, _BADGE)
             sample = next(samples, None)
         thumbnail = Thumbnail(pick.time_s, pick.thumbnail)
-        tile(
-            thumbnail,
-            left,
-            top + line_px * is_comparison,
-            "Filmstrip" if is_titled else None,
-            _PICK_BADGE,
+        titles = (
+            "Filmstrip" if is_titled else "",
+            f"#{pick.rank}" if pick.rank and has_times else "",
         )
+        tile(thumbnail, left, top + line_px * is_comparison, " ".join(titles).strip(), _PICK_BADGE)
     return strip
 
 

@@ -16,10 +16,15 @@ _USUAL_MAX_STRIP_PIXELS = 10_000_000
 _MIN_TILE_WIDTH_PX = 8
 
 
-def lay_out(tile_count: int, frame_size: tuple[int, int], width_px: int | None) -> StripLayout:
-    """One row while that stays legible, and otherwise a grid of about a screen's shape."""
+def lay_out(
+    tile_count: int,
+    frame_size: tuple[int, int],
+    width_px: int | None,
+    column_count: int | None = None,
+) -> StripLayout:
+    """By default one row while that stays legible, and otherwise a screen-shaped grid."""
     aspect = frame_size[0] / frame_size[1]
-    column_count = _column_count(tile_count, aspect)
+    column_count = min(column_count or _column_count(tile_count, aspect), tile_count)
     row_count = math.ceil(tile_count / column_count)
     if width_px is None:
         tile_pixels = min((_USUAL_WIDTH_PX / column_count) ** 2 / aspect, _USUAL_TILE_PIXELS)

@@ -22,7 +22,7 @@ _BIF_HEADER_BYTES = 64
 
 def sprite_files(summary: Summary, name: str) -> Iterator[tuple[str, bytes]]:
     """Each sheet, and then the WebVTT file `name`, whose cues span the windows."""
-    picks, edges_ms = summary.frames, _edges_ms(summary)
+    picks, times_ms = summary.frames, edges_ms(summary)
     width, height = _preview(picks[0]).size
     columns, rows = (
         min(max(_MAX_SHEET_SIDE_PX // n, 1), _MAX_SHEET_TILES) for n in (width, height)
@@ -36,7 +36,7 @@ def sprite_files(summary: Summary, name: str) -> Iterator[tuple[str, bytes]]:
             down, across = divmod(row - first, columns)
             left, top = across * width, down * height
             sheet.paste(ImageOps.pad(_preview(picks[row]), (width, height)), (left, top))
-            times = " --> ".join(map(_clock, edges_ms[row : row + 2]))
+            times = cue_times(*times_ms[row : row + 2])
             cues.append(
                 f"{times}\n{quote_path(Path(sheet_name))}#xywh={left},{top},{width},{height}\n"
             )
@@ -46,7 +46,7 @@ def sprite_files(summary: Summary, name: str) -> Iterator[tuple[str, bytes]]:
 
 def bif(summary: Summary) -> bytes:
     """Equal windows from 0 are numbered 0, 1, 2, which is all that some players understand."""
-    *starts_ms, end_ms = _edges_ms(summary)
+    *starts_ms, end_ms = edges_ms(summary)
     unit_ms = round(starts_ms[-1] / (len(starts_ms) - 1)) if len(starts_ms) > 1 else end_ms
     stamps = list(range(len(starts_ms)))
     if any(abs(start - n * unit_ms) > unit_ms / 4 for n, start in enumerate(starts_ms)):
@@ -60,11 +60,15 @@ def bif(summary: Summary) -> bytes:
     return b"".join([header.ljust(_BIF_HEADER_BYTES, b"\0"), *index, *images])
 
 
-def _edges_ms(summary: Summary) -> list[int]:
+def edges_ms(summary: Summary) -> list[int]:
     """Each cue runs up to the next, so that there is no gap even where a window gave no frame."""
     times_s = [pick.window_start_s for pick in summary.frames] + [summary.frames[-1].window_end_s]
-    edges_ms = (max(round(1000 * time_s), 0) for time_s in times_s)
-    return list(itertools.accumulate(edges_ms, lambda before, edge: max(edge, before + 1)))
+    times_ms = (max(round(1000 * time_s), 0) for time_s in times_s)
+    return list(itertools.accumulate(times_ms, lambda before, edge: max(edge, before + 1)))
+
+
+def cue_times(start_ms: int, end_ms: int) -> str:
+    return f"{_clock(start_ms)} --> {_clock(end_ms)}"
 
 
 def _preview(pick: Pick) -> Image.Image:

@@ -53,14 +53,28 @@ class Pick:
     """The predicted human rating, 0 to 1."""
     reasons: tuple[str, ...]
     thumbnail: Image.Image = field(repr=False, compare=False)
-    path: Path | None = None
-    """The full-size still, if stills were asked for."""
+    paths: tuple[Path, ...] = ()
+    """The stills that were written, one for each width."""
     enhancements: tuple[str, ...] = ()
     """What was done to its colour, if enhancement was asked for."""
     preview: bytes | None = field(default=None, repr=False)
     """A small JPEG, if sprites or a page were asked for."""
     runners_up: tuple[RunnerUp, ...] = ()
     """Best first, if a page was asked for."""
+    rank: int | None = None
+    """Among the best moments, if those were asked for. 1 is the best."""
+    stills: tuple[bytes, ...] = field(default=(), repr=False)
+    """The encoded stills, one for each width, if they were to be kept."""
+    clip: tuple[bytes, ...] = field(default=(), repr=False)
+    """Small JPEGs of the frames around it, if an animated preview was asked for."""
+
+    @property
+    def path(self) -> Path | None:
+        return self.paths[0] if self.paths else None
+
+    @property
+    def still(self) -> bytes | None:
+        return self.stills[0] if self.stills else None
 
 
 @dataclass(frozen=True)
@@ -69,8 +83,8 @@ class Picked:
 
     pick: Pick
     layout: StripLayout
-    still: bytes | None = field(default=None, repr=False)
     uniform_sample: Thumbnail | None = None
+    still: None = None
 
 
 @dataclass(frozen=True)
@@ -85,6 +99,14 @@ class VideoInfo:
     """The time at which `timecode` starts."""
     end_s: float
     has_audio: bool
+    audio_channel_count: int = 0
+    """Of the first audio stream."""
+    audio_rate_hz: int = 0
+    colour_codes: tuple[int, int, int] = (2, 2, 2)
+    """The primaries, transfer and matrix, as H.273 numbers them."""
+    has_private_timecode: bool = False
+    """The start timecode is in a maker's own track, such as Sony's `rtmd`."""
+    size_bytes: int = 0
 
 
 @dataclass(frozen=True)
@@ -108,3 +130,5 @@ class Summary:
     """The middle frame of each window, if a comparison was asked for."""
     files: tuple[Path, ...] = field(default=(), compare=False)
     """Every file that was written."""
+    encoded: dict[str, bytes] = field(default_factory=dict, repr=False, compare=False)
+    """The files that were asked for in memory, by name."""

@@ -23,6 +23,8 @@ class PictureFormat(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     PICTURE_FORMAT_NONE: _ClassVar[PictureFormat]
     PICTURE_FORMAT_JPEG: _ClassVar[PictureFormat]
     PICTURE_FORMAT_PNG: _ClassVar[PictureFormat]
+    PICTURE_FORMAT_WEBP: _ClassVar[PictureFormat]
+    PICTURE_FORMAT_AVIF: _ClassVar[PictureFormat]
 
 class Decoder(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -46,6 +48,7 @@ class FileRole(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     FILE_ROLE_EXPORT: _ClassVar[FileRole]
     FILE_ROLE_PHOTO: _ClassVar[FileRole]
     FILE_ROLE_COMPARISON: _ClassVar[FileRole]
+    FILE_ROLE_CLIP_FRAME: _ClassVar[FileRole]
 EFFORT_UNSPECIFIED: Effort
 EFFORT_FAST: Effort
 EFFORT_BALANCED: Effort
@@ -54,6 +57,8 @@ PICTURE_FORMAT_UNSPECIFIED: PictureFormat
 PICTURE_FORMAT_NONE: PictureFormat
 PICTURE_FORMAT_JPEG: PictureFormat
 PICTURE_FORMAT_PNG: PictureFormat
+PICTURE_FORMAT_WEBP: PictureFormat
+PICTURE_FORMAT_AVIF: PictureFormat
 DECODER_UNSPECIFIED: Decoder
 DECODER_PYAV: Decoder
 DECODER_DECORD: Decoder
@@ -68,6 +73,7 @@ FILE_ROLE_UNIFORM_SAMPLE: FileRole
 FILE_ROLE_EXPORT: FileRole
 FILE_ROLE_PHOTO: FileRole
 FILE_ROLE_COMPARISON: FileRole
+FILE_ROLE_CLIP_FRAME: FileRole
 
 class Source(_message.Message):
     __slots__ = ("path", "upload_name", "url", "size_bytes")
@@ -82,7 +88,7 @@ class Source(_message.Message):
     def __init__(self, path: _Optional[str] = ..., upload_name: _Optional[str] = ..., url: _Optional[str] = ..., size_bytes: _Optional[int] = ...) -> None: ...
 
 class SummarizeOptions(_message.Message):
-    __slots__ = ("video", "frame_count", "effort", "start_offset", "end_offset", "width_pixels", "compare", "strip_format", "still_format", "thumbnail_format", "window_length", "shots", "poster", "enhance", "decoder", "sprite_width_pixels", "runners_up", "export_names", "video_uri", "edl_dialect", "timeline_start", "lut_name")
+    __slots__ = ("video", "frame_count", "effort", "start_offset", "end_offset", "width_pixels", "compare", "strip_format", "still_format", "thumbnail_format", "window_length", "shots", "poster", "enhance", "decoder", "sprite_width_pixels", "runners_up", "export_names", "video_uri", "edl_dialect", "timeline_start", "lut_name", "best_count", "at_offsets", "aspect", "still_widths_pixels", "quality", "column_count", "timestamps", "header", "clip_length", "clip_width_pixels", "clips")
     VIDEO_FIELD_NUMBER: _ClassVar[int]
     FRAME_COUNT_FIELD_NUMBER: _ClassVar[int]
     EFFORT_FIELD_NUMBER: _ClassVar[int]
@@ -105,6 +111,17 @@ class SummarizeOptions(_message.Message):
     EDL_DIALECT_FIELD_NUMBER: _ClassVar[int]
     TIMELINE_START_FIELD_NUMBER: _ClassVar[int]
     LUT_NAME_FIELD_NUMBER: _ClassVar[int]
+    BEST_COUNT_FIELD_NUMBER: _ClassVar[int]
+    AT_OFFSETS_FIELD_NUMBER: _ClassVar[int]
+    ASPECT_FIELD_NUMBER: _ClassVar[int]
+    STILL_WIDTHS_PIXELS_FIELD_NUMBER: _ClassVar[int]
+    QUALITY_FIELD_NUMBER: _ClassVar[int]
+    COLUMN_COUNT_FIELD_NUMBER: _ClassVar[int]
+    TIMESTAMPS_FIELD_NUMBER: _ClassVar[int]
+    HEADER_FIELD_NUMBER: _ClassVar[int]
+    CLIP_LENGTH_FIELD_NUMBER: _ClassVar[int]
+    CLIP_WIDTH_PIXELS_FIELD_NUMBER: _ClassVar[int]
+    CLIPS_FIELD_NUMBER: _ClassVar[int]
     video: Source
     frame_count: int
     effort: Effort
@@ -127,7 +144,18 @@ class SummarizeOptions(_message.Message):
     edl_dialect: EdlDialect
     timeline_start: str
     lut_name: str
-    def __init__(self, video: _Optional[_Union[Source, _Mapping]] = ..., frame_count: _Optional[int] = ..., effort: _Optional[_Union[Effort, str]] = ..., start_offset: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., end_offset: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., width_pixels: _Optional[int] = ..., compare: _Optional[bool] = ..., strip_format: _Optional[_Union[PictureFormat, str]] = ..., still_format: _Optional[_Union[PictureFormat, str]] = ..., thumbnail_format: _Optional[_Union[PictureFormat, str]] = ..., window_length: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., shots: _Optional[bool] = ..., poster: _Optional[bool] = ..., enhance: _Optional[bool] = ..., decoder: _Optional[_Union[Decoder, str]] = ..., sprite_width_pixels: _Optional[int] = ..., runners_up: _Optional[bool] = ..., export_names: _Optional[_Iterable[str]] = ..., video_uri: _Optional[str] = ..., edl_dialect: _Optional[_Union[EdlDialect, str]] = ..., timeline_start: _Optional[str] = ..., lut_name: _Optional[str] = ...) -> None: ...
+    best_count: int
+    at_offsets: _containers.RepeatedCompositeFieldContainer[_duration_pb2.Duration]
+    aspect: float
+    still_widths_pixels: _containers.RepeatedScalarFieldContainer[int]
+    quality: int
+    column_count: int
+    timestamps: bool
+    header: bool
+    clip_length: _duration_pb2.Duration
+    clip_width_pixels: int
+    clips: bool
+    def __init__(self, video: _Optional[_Union[Source, _Mapping]] = ..., frame_count: _Optional[int] = ..., effort: _Optional[_Union[Effort, str]] = ..., start_offset: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., end_offset: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., width_pixels: _Optional[int] = ..., compare: _Optional[bool] = ..., strip_format: _Optional[_Union[PictureFormat, str]] = ..., still_format: _Optional[_Union[PictureFormat, str]] = ..., thumbnail_format: _Optional[_Union[PictureFormat, str]] = ..., window_length: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., shots: _Optional[bool] = ..., poster: _Optional[bool] = ..., enhance: _Optional[bool] = ..., decoder: _Optional[_Union[Decoder, str]] = ..., sprite_width_pixels: _Optional[int] = ..., runners_up: _Optional[bool] = ..., export_names: _Optional[_Iterable[str]] = ..., video_uri: _Optional[str] = ..., edl_dialect: _Optional[_Union[EdlDialect, str]] = ..., timeline_start: _Optional[str] = ..., lut_name: _Optional[str] = ..., best_count: _Optional[int] = ..., at_offsets: _Optional[_Iterable[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]]] = ..., aspect: _Optional[float] = ..., still_widths_pixels: _Optional[_Iterable[int]] = ..., quality: _Optional[int] = ..., column_count: _Optional[int] = ..., timestamps: _Optional[bool] = ..., header: _Optional[bool] = ..., clip_length: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., clip_width_pixels: _Optional[int] = ..., clips: _Optional[bool] = ...) -> None: ...
 
 class SummarizeRequest(_message.Message):
     __slots__ = ("options", "chunk", "lut_chunk")
@@ -166,7 +194,7 @@ class Position(_message.Message):
     def __init__(self, start_offset: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., seconds: _Optional[float] = ...) -> None: ...
 
 class Pick(_message.Message):
-    __slots__ = ("time", "timecode", "window_start", "window_end", "candidate_count", "score", "reasons", "uniform_sample_time", "layout", "enhancements", "preview", "runners_up")
+    __slots__ = ("time", "timecode", "window_start", "window_end", "candidate_count", "score", "reasons", "uniform_sample_time", "layout", "enhancements", "preview", "runners_up", "rank")
     TIME_FIELD_NUMBER: _ClassVar[int]
     TIMECODE_FIELD_NUMBER: _ClassVar[int]
     WINDOW_START_FIELD_NUMBER: _ClassVar[int]
@@ -179,6 +207,7 @@ class Pick(_message.Message):
     ENHANCEMENTS_FIELD_NUMBER: _ClassVar[int]
     PREVIEW_FIELD_NUMBER: _ClassVar[int]
     RUNNERS_UP_FIELD_NUMBER: _ClassVar[int]
+    RANK_FIELD_NUMBER: _ClassVar[int]
     time: Position
     timecode: str
     window_start: Position
@@ -191,7 +220,8 @@ class Pick(_message.Message):
     enhancements: _containers.RepeatedScalarFieldContainer[str]
     preview: bytes
     runners_up: _containers.RepeatedCompositeFieldContainer[RunnerUp]
-    def __init__(self, time: _Optional[_Union[Position, _Mapping]] = ..., timecode: _Optional[str] = ..., window_start: _Optional[_Union[Position, _Mapping]] = ..., window_end: _Optional[_Union[Position, _Mapping]] = ..., candidate_count: _Optional[int] = ..., score: _Optional[float] = ..., reasons: _Optional[_Iterable[str]] = ..., uniform_sample_time: _Optional[_Union[Position, _Mapping]] = ..., layout: _Optional[_Union[StripLayout, _Mapping]] = ..., enhancements: _Optional[_Iterable[str]] = ..., preview: _Optional[bytes] = ..., runners_up: _Optional[_Iterable[_Union[RunnerUp, _Mapping]]] = ...) -> None: ...
+    rank: int
+    def __init__(self, time: _Optional[_Union[Position, _Mapping]] = ..., timecode: _Optional[str] = ..., window_start: _Optional[_Union[Position, _Mapping]] = ..., window_end: _Optional[_Union[Position, _Mapping]] = ..., candidate_count: _Optional[int] = ..., score: _Optional[float] = ..., reasons: _Optional[_Iterable[str]] = ..., uniform_sample_time: _Optional[_Union[Position, _Mapping]] = ..., layout: _Optional[_Union[StripLayout, _Mapping]] = ..., enhancements: _Optional[_Iterable[str]] = ..., preview: _Optional[bytes] = ..., runners_up: _Optional[_Iterable[_Union[RunnerUp, _Mapping]]] = ..., rank: _Optional[int] = ...) -> None: ...
 
 class RunnerUp(_message.Message):
     __slots__ = ("time", "timecode", "score", "preview")
@@ -228,7 +258,7 @@ class Report(_message.Message):
     def __init__(self, warnings: _Optional[_Iterable[str]] = ..., video: _Optional[_Union[VideoInfo, _Mapping]] = ...) -> None: ...
 
 class VideoInfo(_message.Message):
-    __slots__ = ("width_pixels", "height_pixels", "frame_rate", "timecode_rate", "start_timecode", "origin", "end", "has_audio")
+    __slots__ = ("width_pixels", "height_pixels", "frame_rate", "timecode_rate", "start_timecode", "origin", "end", "has_audio", "audio_channel_count", "audio_rate_hertz", "colour_primaries", "colour_transfer", "colour_matrix", "has_private_timecode", "size_bytes")
     WIDTH_PIXELS_FIELD_NUMBER: _ClassVar[int]
     HEIGHT_PIXELS_FIELD_NUMBER: _ClassVar[int]
     FRAME_RATE_FIELD_NUMBER: _ClassVar[int]
@@ -237,6 +267,13 @@ class VideoInfo(_message.Message):
     ORIGIN_FIELD_NUMBER: _ClassVar[int]
     END_FIELD_NUMBER: _ClassVar[int]
     HAS_AUDIO_FIELD_NUMBER: _ClassVar[int]
+    AUDIO_CHANNEL_COUNT_FIELD_NUMBER: _ClassVar[int]
+    AUDIO_RATE_HERTZ_FIELD_NUMBER: _ClassVar[int]
+    COLOUR_PRIMARIES_FIELD_NUMBER: _ClassVar[int]
+    COLOUR_TRANSFER_FIELD_NUMBER: _ClassVar[int]
+    COLOUR_MATRIX_FIELD_NUMBER: _ClassVar[int]
+    HAS_PRIVATE_TIMECODE_FIELD_NUMBER: _ClassVar[int]
+    SIZE_BYTES_FIELD_NUMBER: _ClassVar[int]
     width_pixels: int
     height_pixels: int
     frame_rate: str
@@ -245,7 +282,14 @@ class VideoInfo(_message.Message):
     origin: Position
     end: Position
     has_audio: bool
-    def __init__(self, width_pixels: _Optional[int] = ..., height_pixels: _Optional[int] = ..., frame_rate: _Optional[str] = ..., timecode_rate: _Optional[str] = ..., start_timecode: _Optional[str] = ..., origin: _Optional[_Union[Position, _Mapping]] = ..., end: _Optional[_Union[Position, _Mapping]] = ..., has_audio: _Optional[bool] = ...) -> None: ...
+    audio_channel_count: int
+    audio_rate_hertz: int
+    colour_primaries: int
+    colour_transfer: int
+    colour_matrix: int
+    has_private_timecode: bool
+    size_bytes: int
+    def __init__(self, width_pixels: _Optional[int] = ..., height_pixels: _Optional[int] = ..., frame_rate: _Optional[str] = ..., timecode_rate: _Optional[str] = ..., start_timecode: _Optional[str] = ..., origin: _Optional[_Union[Position, _Mapping]] = ..., end: _Optional[_Union[Position, _Mapping]] = ..., has_audio: _Optional[bool] = ..., audio_channel_count: _Optional[int] = ..., audio_rate_hertz: _Optional[int] = ..., colour_primaries: _Optional[int] = ..., colour_transfer: _Optional[int] = ..., colour_matrix: _Optional[int] = ..., has_private_timecode: _Optional[bool] = ..., size_bytes: _Optional[int] = ...) -> None: ...
 
 class FileChunk(_message.Message):
     __slots__ = ("role", "data", "last", "name")

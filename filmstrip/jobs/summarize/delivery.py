@@ -1,132 +1,172 @@
-"""Turn what a caller asks for into options, gather the picks, and write the files."""
+"""Turn what a caller asks for into options, and put a summary's files where they belong."""
 
-from collections.abc import Generator, Iterable, Sequence
+import io
+import os
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Protocol
+from typing import IO, Unpack, cast
 
-from filmstrip.export.formats import render
+from filmstrip.export.formats import for_outputs, format_of
 from filmstrip.export.web_page import link_from, quote_path
-from filmstrip.files import StrPath, check_readable, output_paths, real_path
+from filmstrip.files import StrPath, real_path
 from filmstrip.jobs.summarize import naming
-from filmstrip.limits import check_lut_size
-from filmstrip.options import (
-    EdlDialect,
-    ExportOptions,
-    Lut,
-    StillFormat,
-    SummaryOptions,
-    for_outputs,
-)
+from filmstrip.jobs.summarize.unfolding import File, PickSource, unfold
+from filmstrip.jobs.summarize.unfolding import gather as gather
+from filmstrip.options import ExportOptions, SummaryKeywords, SummaryOptions
 from filmstrip.outputs import Outputs
-from filmstrip.provenance import Origin
-from filmstrip.results.summary import Picked, Report, Summary
-from triage_model.errors import OptionError
+from filmstrip.results.summary import Pick, Summary
+from filmstrip.sources.source import FileSource, Source
+from triage_model.errors import OptionError, OutputError
+
+type Destination = Path | IO[bytes] | str
+"""A file, an open file, or a name in the result's `encoded`."""
 
 
-class PickSource(Protocol):
-    """A picker here, or a call to a server."""
+class DeliveryKeywords(SummaryKeywords, total=False):
+    """With those that say where the results of one video go."""
 
-    def picks(self) -> Generator[Picked]: ...
-
-    def report(self) -> Report:
-        """Once the picks have ended."""
-
-
-def gather(picks: Sequence[Picked], report: Report) -> Summary:
-    samples = tuple(picked.uniform_sample for picked in picks if picked.uniform_sample)
-    frames = tuple(picked.pick for picked in picks)
-    return Summary(frames, report.video, picks[0].layout, report.warnings, samples)
+    output: StrPath | IO[bytes] | Iterable[StrPath | IO[bytes]]
+    output_format: str | None
+    frames_dir: StrPath | None
+    stills: bool
+    encode: str | Iterable[str]
+    force: bool
 
 
 @dataclass(frozen=True)
 class Delivery:
     """What to pick, and which files to write."""
 
-    video: Path
-    options: SummaryOptions
+    video: Source
     export: ExportOptions
-    paths: list[Path]
+    names: dict[Destination, str]
     frames_dir: Path | None
+    keeps_stills: bool
     is_local: bool
     force: bool
 
-    def carry_out(self, source: PickSource, still_stem: str | None = None) -> Summary:
-        options, origin, folder = self.options, Origin.of(self.video), self.frames_dir
-        is_open_ended = options.window_count is None and not options.poster
-        digit_count = 4 if is_open_ended else max(len(str(options.window_count or 1)), 2)
-        stem = still_stem or (folder and naming.still_stem(self.video, origin, folder))
-        outputs = Outputs([self.video], force=self.force, origin=origin)
+    @property
+    def options(self) -> SummaryOptions:
+        return self.export.asked
 
-        def still_path(number: int) -> Path:
-            name = f"{stem}.filmstrip-{number:0{digit_count}}"
-            return Path(folder or "", f"{name}.{options.still_format}")
+    def carry_out(self, source: PickSource, still_stem: str | None = None) -> Summary:
+        """Stills are named after the video, unless a stem is given."""
+        inputs = [] if self.video.is_remote else [self.video.path or Path(self.video.label)]
+        outputs = Outputs(inputs, force=self.force, origin=naming.origin_of(self.video))
+        stills = self.frames_dir and naming.Stills.of(
+            self.video, self.frames_dir, self.options, still_stem
+        )
 
         def write(path: Path, data: bytes) -> None:
             if path in outputs.written:
                 raise OptionError(f"{path}: two different outputs would have this name")
             outputs.write(path, data)
 
-        with outputs, closing(source.picks()) as stream:
-            for path in (*self.paths, *([still_path(1)] if folder else [])):
-                outputs.prepare(path)
-                if path.suffix.lower() == ".vtt":
-                    outputs.retire(naming.sheets_of(path))
-            if folder and stem:
-                earlier = naming.stills_in(folder, stem)
-                outputs.retire(earlier)
-                for number in earlier.values():
-                    if is_open_ended or number <= (options.window_count or 1):
-                        outputs.check(still_path(number))
-            picks = []
-            for number, picked in enumerate(stream, 1):
-                pick = picked.pick
-                if picked.still is not None:
-                    pick = replace(pick, path=still_path(number))
-                    write(still_path(number), picked.still)
-                picks.append(replace(picked, pick=pick, still=None))
-            summary = gather(picks, source.report())
-            for path in self.paths:
-                for name, data in render(summary, path.name, self._export_for(path)):
-                    write(path.with_name(name), data)
-        return replace(summary, files=tuple(outputs.written))
+        def settle(number: int, pick: Pick) -> Pick:
+            if stills:
+                pick = replace(pick, paths=stills.paths(number))
+                for path, still in zip(pick.paths, pick.stills, strict=True):
+                    write(path, still)
+            return pick if self.keeps_stills else replace(pick, stills=())
 
-    def _export_for(self, path: Path) -> ExportOptions:
-        if self.is_local and path.suffix.lower() == ".html":
-            return replace(self.export, video_uri=link_from(path, self.video))
+        wanted = {place: (name, self._export_for(place)) for place, name in self.names.items()}
+        held: list[File[Destination]] = []
+        with outputs, closing(unfold(source, wanted, settle)) as events:
+            self._prepare(outputs, stills)
+            for event in events:
+                match event:
+                    case Summary():
+                        summary = event
+                    case File(Path() as path, name, data):
+                        write(path.with_name(name), data)
+                    case File():
+                        held.append(event)
+            _write_to_open_files(held, self.names)
+        encoded = {file.name: file.data for file in held if isinstance(file.output, str)}
+        return replace(summary, files=tuple(outputs.written), encoded=encoded)
+
+    def _prepare(self, outputs: Outputs, stills: naming.Stills | None) -> None:
+        """Refuse what can be refused before the work, and mark what it will leave stale."""
+        for path in self.names:
+            if isinstance(path, Path):
+                outputs.prepare(path)
+                outputs.retire(naming.companions_of(path))
+        if stills:
+            outputs.prepare(stills.paths(1)[0])
+            earlier, most = stills.earlier(), self.options.max_pick_count
+            outputs.retire(earlier)
+            for number in set(earlier.values()):
+                for path in stills.paths(number) if number <= (most or number) else ():
+                    outputs.check(path)
+
+    def _export_for(self, place: Destination) -> ExportOptions:
+        video = self.video.path if self.is_local else None
+        if video and isinstance(place, Path) and place.suffix.lower() == ".html":
+            return replace(self.export, video_uri=link_from(place, video))
         return self.export
 
 
 def plan_delivery(
-    video: Path,
+    video: Source | Path,
     n: int | None = None,
     *,
     is_local: bool = True,
-    output: StrPath | Iterable[StrPath] = (),
-    frames_dir: StrPath | None = None,
-    frame_format: StillFormat = "jpg",
-    lut: StrPath | None = None,
-    edl_dialect: EdlDialect = "avid",
-    timeline_start: str | None = None,
-    force: bool = False,
-    **settings: Any,
+    **keywords: Unpack[DeliveryKeywords],
 ) -> Delivery:
     """From the arguments of `summarize`. `is_local` is False if only a server can see the video."""
-    paths = list(dict.fromkeys(output_paths(output)))
-    still_format = None if frames_dir is None else frame_format
-    options = SummaryOptions(
-        frame_count=n, still_format=still_format, lut=_read_lut(lut), **settings
+    source = FileSource(video) if isinstance(video, Path) else video
+    names = _name_outputs(
+        keywords.pop("output", ()), keywords.pop("output_format", None), keywords.pop("encode", ())
     )
-    uri = real_path(video).as_uri() if is_local else quote_path(video)
-    export = ExportOptions(video.name, uri, edl_dialect, timeline_start)
-    folder = None if frames_dir is None else Path(frames_dir)
-    return Delivery(video, for_outputs(options, paths), export, paths, folder, is_local, force)
+    folder, force = keywords.pop("frames_dir", None), keywords.pop("force", False)
+    keeps_stills = keywords.pop("stills", False)
+    options = SummaryOptions.from_keywords(
+        {"n": n, **keywords}, with_stills=keeps_stills or folder is not None
+    )
+    if source.is_remote:
+        uri = source.label
+    elif is_local and source.path:
+        uri = real_path(source.path).as_uri()
+    else:
+        uri = quote_path(Path(source.label))
+    export = ExportOptions(source.name, uri, for_outputs(options, names.values()))
+    frames_dir = None if folder is None else Path(folder)
+    return Delivery(source, export, names, frames_dir, keeps_stills, is_local, bool(force))
 
 
-def _read_lut(path: StrPath | None) -> Lut | None:
-    if path is None:
-        return None
-    check_readable(Path(path))
-    check_lut_size(Path(path).stat().st_size)
-    return Lut(str(path), Path(path).read_bytes())
+def _name_outputs(
+    output: StrPath | IO[bytes] | Iterable[StrPath | IO[bytes]],
+    output_format: str | None,
+    encode: str | Iterable[str],
+) -> dict[Destination, str]:
+    names: dict[Destination, str] = {}
+    is_single = isinstance(output, str | os.PathLike) or hasattr(output, "write")
+    for one in cast("Iterable[StrPath | IO[bytes]]", [output] if is_single else output):
+        if isinstance(one, str | os.PathLike):
+            format_of(Path(one))
+            names[Path(one)] = Path(one).name
+        elif isinstance(one, io.TextIOBase) or not hasattr(one, "write"):
+            raise OptionError("an output must be a path, or a file open with mode 'wb'")
+        else:
+            own_name = getattr(one, "name", None)
+            suffixes = "".join(Path(own_name).suffixes) if isinstance(own_name, str) else ""
+            names[one] = f"output.{(output_format or suffixes or 'jpg').lstrip('.')}"
+    if output_format and all(isinstance(place, Path) for place in names):
+        raise OptionError("the format is for `-` or an open file; a path's ending gives its own")
+    return names | {name: name for name in ([encode] if isinstance(encode, str) else encode)}
+
+
+def _write_to_open_files(held: list[File[Destination]], names: dict[Destination, str]) -> None:
+    for file in held:
+        if not isinstance(file.output, str) and file.name != names[file.output]:
+            raise OptionError(f"{names[file.output]}: comes as several files, so it needs a name")
+    for file in held:
+        if not isinstance(file.output, str | Path):
+            try:
+                file.output.write(file.data)
+            except BrokenPipeError:
+                raise
+            except (OSError, ValueError) as error:
+                raise OutputError(f"the output cannot be written: {error}") from error

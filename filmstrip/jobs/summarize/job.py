@@ -1,100 +1,65 @@
 """The summarize job: pick frames, and write the files that were asked for."""
 
-from collections.abc import Callable, Iterable
+import threading
+from collections.abc import Callable
 from pathlib import Path
+from typing import Unpack
 
 from filmstrip.files import StrPath
-from filmstrip.jobs.summarize.delivery import plan_delivery
+from filmstrip.jobs.summarize.delivery import DeliveryKeywords, plan_delivery
 from filmstrip.jobs.summarize.picking import Picker
-from filmstrip.options import DecoderName, EdlDialect, Effort, StillFormat
+from filmstrip.options import SUMMARY_OPTIONS
 from filmstrip.results.summary import Summary
+from filmstrip.sources.given import VideoInput, as_source
 from triage_model.runtime.judge import Device, load_judge
 
 
 def summarize(
-    video: StrPath,
+    video: VideoInput,
     n: int | None = None,
     *,
-    every_s: float | None = None,
-    shots: bool = False,
-    poster: bool = False,
-    output: StrPath | Iterable[StrPath] = (),
-    frames_dir: StrPath | None = None,
-    frame_format: StillFormat = "jpg",
-    effort: Effort = "balanced",
-    start_s: float | None = None,
-    end_s: float | None = None,
-    width_px: int | None = None,
-    compare: bool = False,
-    lut: StrPath | None = None,
-    enhance: bool = False,
-    sprite_width_px: int | None = None,
-    edl_dialect: EdlDialect = "avid",
-    timeline_start: str | None = None,
-    decoder: DecoderName = "pyav",
-    force: bool = False,
     bank: StrPath | None = None,
     model: StrPath | None = None,
     device: Device = "auto",
     on_progress: Callable[[float], None] | None = None,
+    cancel: threading.Event | None = None,
+    **keywords: Unpack[DeliveryKeywords],
 ) -> Summary:
     """Cut a video into windows and pick the best frame in each.
 
     Files are written only if asked for, and only if the whole job succeeds.
 
     Args:
-        video: The video file.
-        n: How many equal windows. The default is 5.
-        every_s: In place of `n`, windows of this length.
-        shots: In place of `n`, a window for each shot. This decodes every frame.
-        poster: In place of `n`, the single best frame, drawn alone at full size.
-        output: One path or several: the strip, markers or sprites, by extension.
-        frames_dir: A folder for each pick as a full-size still.
-        frame_format: The format of those stills. PNG is lossless, larger and slower.
-        effort: `thorough` shows the model 30 frames in each window. `balanced` examines 30 where
-            that is cheap, and shows it the sharpest of those that look alike. Otherwise it starts
-            from keyframes and looks harder in poor windows. `fast` has a smaller budget.
-        start_s: Ignore frames before this time.
-        end_s: Ignore frames from this time on.
-        width_px: The width of the strip, which also sets the size of each pick's `thumbnail`.
-        compare: Draw each window's middle frame above its pick.
-        lut: A .cube table for log footage, applied before frames are judged.
-        enhance: Improve each pick's colour, where the model clearly prefers that.
-        sprite_width_px: Of each picture in `.vtt`, `.bif` and `.html`. The default is 320.
-        edl_dialect: Whose kind of markers an `.edl` holds.
-        timeline_start: The timecode at which timelines start. The default is the source's own.
-        decoder: `decord` needs its extra, and refuses files that it would get wrong.
+        video: A path, a URL, the bytes of a file, or a binary file.
+        output: One path or several: the strip, markers or sprites, by the ending of each name.
+            An open binary file may stand for a path.
+        output_format: The ending for an open file. The default is that of its name, or `jpg`.
+        frames_dir: A folder for each pick as a still.
+        stills: Keep each pick's encoded stills in its `still` and `stills`.
+        encode: Names such as `sprites.vtt`, whose files are returned in `encoded`.
         force: Replace files that are not Filmstrip's own, or that were edited.
+        {options}
         bank: For `enhance`, a bank to use in place of the shipped bank.
         model: A model folder to use in place of the shipped model.
         device: Where the model runs.
         on_progress: Called with the share done, 0 to 1, from any thread.
+        cancel: Once it is set, the job raises `concurrent.futures.CancelledError`.
 
     Raises:
         FilmstripError: With a one-line message that names the cause.
     """
-    delivery = plan_delivery(
-        Path(video),
-        n,
-        every_s=every_s,
-        shots=shots,
-        poster=poster,
-        output=output,
-        frames_dir=frames_dir,
-        frame_format=frame_format,
-        effort=effort,
-        start_s=start_s,
-        end_s=end_s,
-        width_px=width_px,
-        compare=compare,
-        lut=lut,
-        enhance=enhance,
-        sprite_width_px=sprite_width_px,
-        edl_dialect=edl_dialect,
-        timeline_start=timeline_start,
-        decoder=decoder,
-        force=force,
+    with as_source(video, cancel=cancel) as source:
+        delivery = plan_delivery(source, n, **keywords)
+        judge = load_judge(model, device)
+        picker = Picker(
+            Path(source.label), delivery.options, judge, bank=bank, on_progress=on_progress
+        )
+        return delivery.carry_out(picker)
+
+
+summarize.__doc__ = (summarize.__doc__ or "").format(
+    options="\n    ".join(
+        f"{option.keyword}: {option.help[0].upper()}{option.help[1:]}."
+        for option in SUMMARY_OPTIONS.values()
     )
-    judge = load_judge(model, device)
-    picker = Picker(Path(video), delivery.options, judge, bank=bank, on_progress=on_progress)
-    return delivery.carry_out(picker)
+)

@@ -1,47 +1,78 @@
 """The names that a summary's files get when the caller gives none. Two videos never share one."""
 
 import itertools
+import os
 import re
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
+from filmstrip.export.formats import format_of
+from filmstrip.options import SummaryOptions
 from filmstrip.outputs import writing
 from filmstrip.provenance import Origin, is_from_another
+from filmstrip.sources.source import Source
 
 
-def default_strip(video: Path, origin: Origin) -> Path:
+def origin_of(video: Source) -> Origin:
+    label = os.fsencode(video.label)
+    return Origin.of(video.path) if video.path else Origin.named(label, label)
+
+
+def default_strip(video: Source) -> Path:
     """In the current folder."""
 
     def strip(stem: str) -> Path:
         return Path(f"{stem}.filmstrip.jpg")
 
-    return strip(_free_stem(video, origin, lambda stem: [strip(stem)]))
+    return strip(_free_stem(video, lambda stem: [strip(stem)]))
 
 
-def still_stem(video: Path, origin: Origin, folder: Path) -> str:
-    return _free_stem(video, origin, lambda stem: stills_in(folder, stem))
+@dataclass(frozen=True)
+class Stills:
+    """The stills of one video in one folder."""
+
+    folder: Path
+    stem: str
+    options: SummaryOptions
+
+    @classmethod
+    def of(cls, video: Source, folder: Path, options: SummaryOptions, stem: str | None) -> Self:
+        stem = stem or _free_stem(video, lambda stem: cls(folder, stem, options).earlier())
+        return cls(folder, stem, options)
+
+    def paths(self, number: int) -> tuple[Path, ...]:
+        """One for each width."""
+        options, widths_px = self.options, self.options.still_widths_px
+        digit_count = max(len(str(options.max_pick_count or 1000)), 2)
+        name = f"{self.stem}.filmstrip-{number:0{digit_count}}"
+        sizes = [f"-{width_px}w" for width_px in widths_px] if len(widths_px) > 1 else [""]
+        return tuple(self.folder / f"{name}{size}.{options.still_format}" for size in sizes)
+
+    def earlier(self) -> dict[Path, int]:
+        """The files with such names, in any size and format, with their numbers."""
+        found = _matching(self.folder, rf"{re.escape(self.stem)}\.filmstrip-(\d+)(-\d+w)?\.\w+")
+        return {path: int(match[1]) for path, match in found.items()}
 
 
-def stills_in(folder: Path, stem: str) -> dict[Path, int]:
-    """The files named as stills of this stem, in any size and format, with their numbers."""
-    return _numbered(folder, rf"{re.escape(stem)}\.filmstrip-(\d+)(-\d+w)?\.\w+")
+def companions_of(output: Path) -> Iterable[Path]:
+    """The files that went with an earlier output of this name."""
+    pattern = format_of(output).companions
+    return _matching(output.parent, re.escape(output.stem) + pattern) if pattern else ()
 
 
-def sheets_of(cues: Path) -> Iterable[Path]:
-    return _numbered(cues.parent, rf"{re.escape(cues.stem)}-sheet(\d+)\.jpg")
-
-
-def _numbered(folder: Path, pattern: str) -> dict[Path, int]:
+def _matching(folder: Path, pattern: str) -> dict[Path, re.Match[str]]:
     with writing(folder):
         paths = list(folder.iterdir()) if folder.is_dir() else []
     # Where the file system ignores case, so must the search for a name's owner.
     found = {path: re.fullmatch(pattern, path.name, re.IGNORECASE) for path in paths}
-    return {path: int(match[1]) for path, match in found.items() if match}
+    return {path: match for path, match in found.items() if match}
 
 
-def _free_stem(video: Path, origin: Origin, files_of: Callable[[str], Iterable[Path]]) -> str:
+def _free_stem(video: Source, files_of: Callable[[str], Iterable[Path]]) -> str:
     """The first of `a`, `a.mp4`, `a.mp4-2` and so on that no other video's files have."""
-    numbered = (f"{video.name}-{number}" for number in itertools.count(2))
+    origin, numbered = origin_of(video), (f"{video.name}-{n}" for n in itertools.count(2))
     return next(
         stem
         for stem in itertools.chain((video.stem, video.name), numbered)

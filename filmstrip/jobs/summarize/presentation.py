@@ -1,27 +1,38 @@
 """Make the pictures and the facts of a pick, once its frame is chosen."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
+import av
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
 from filmstrip.export.picture import encode_picture, encode_preview
 from filmstrip.export.strip_layout import lay_out, lay_out_poster
+from filmstrip.jobs.summarize.framing import Framing, choose_framing
 from filmstrip.jobs.summarize.winner import Rival, Winner
-from filmstrip.options import SummaryOptions
+from filmstrip.options import MAX_ASPECT, SummaryOptions
+from filmstrip.options.summary import DEFAULT_CLIP_S, DEFAULT_CLIP_WIDTH_PX
 from filmstrip.results.summary import Pick, Picked, RunnerUp, StripLayout, Thumbnail, VideoInfo
 from filmstrip.timecode import frame_count
 from filmstrip.video.footage import Footage
 from filmstrip.video.windows import Window
+from triage_model.enhance.crop import Size
+from triage_model.errors import LimitError
 from triage_model.runtime.judge import Judge
 
 if TYPE_CHECKING:
     from triage_model.enhance.bank import Bank
 
+type Shape = tuple[float, float]
+
 _RUNNER_UP_WIDTH_PX = 240
+_CLIP_QUALITY = 93
+# Four minutes at the usual size. One clip, which is held unpacked, may take only a share of it.
+_MAX_ANIMATION_PIXELS, _MIN_CLIP_SHARES = 10**9, 8
 
 
 class Presenter:
@@ -38,21 +49,28 @@ class Presenter:
         """With a `bank`, each pick's colour is enhanced."""
         self._footage, self._options, self._window_count = footage, options, window_count
         self._judge, self._bank = judge, bank
+        self._cropping_losses: dict[Fraction, tuple[str, ...]] = {}
 
     def present(self, winner: Winner) -> Picked:
         window, options = winner.window, self._options
-        display = self._footage.display
-        size = display.size(winner.frame)
-        layout = (
-            lay_out_poster(size, options.width_px)
-            if options.poster
-            else lay_out(self._window_count, size, options.width_px)
-        )
-        finish, enhancements = self._enhancement(winner)
+        whole_size = self._footage.display.size(winner.frame)
+        framing, (finish, enhancements) = self._framing(winner), self._enhancement(winner)
+        size = framing.size_px(whole_size)
+        layout = self._layout(whole_size, size)
 
-        def picture(size: tuple[int, int] | None) -> Image.Image:
-            return finish(display.picture(winner.frame, size))
+        def picture(size: Size | None, frame: av.VideoFrame = winner.frame) -> Image.Image:
+            return finish(self._framed(frame, framing, size))
 
+        def stills(extension: str) -> Iterator[bytes]:
+            # A still loses its bars only with a new shape. Otherwise it is exactly the frame.
+            kept = framing if options.aspect else Framing()
+            for width_px in options.still_widths_px or [None]:
+                scaled = _at_width(kept.size_px(whole_size), width_px) if width_px else None
+                still = finish(self._framed(winner.frame, kept, scaled))
+                yield encode_picture(still, extension, options.quality)
+
+        # Pictures that are shown side by side have one size, whatever their rounding.
+        shape = (options.aspect, 1) if options.aspect else size
         preview_width_px = options.sprite_width_px
         pick = Pick(
             time_s=float(winner.time_s),
@@ -64,19 +82,31 @@ class Presenter:
             reasons=winner.reasons,
             thumbnail=picture(layout.tile_size),
             enhancements=enhancements,
-            preview=encode_preview(picture(_at_width(size, preview_width_px)))
+            preview=encode_preview(picture(_at_width(shape, preview_width_px)))
             if preview_width_px
             else None,
             runners_up=tuple(
-                self._runner_up(rival, size) for rival in winner.runners_up if options.runners_up
+                self._runner_up(rival, framing, shape)
+                for rival in winner.runners_up
+                if options.runners_up
             ),
-        )
-        still = (
-            encode_picture(picture(None), options.still_format) if options.still_format else None
+            rank=winner.rank,
+            stills=tuple(stills(options.still_format)) if options.still_format else (),
+            clip=self._clip(winner, shape, picture) if options.clips else (),
         )
         return Picked(
-            pick, layout, still, self._uniform_sample(window, layout) if options.compare else None
+            pick, layout, self._uniform_sample(window, layout) if options.compare else None
         )
+
+    def warnings(self) -> Iterator[str]:
+        """What the new shape could not hold, once for each kind of loss."""
+        times_s = defaultdict(list)
+        for time_s, losses in sorted(self._cropping_losses.items()):
+            for loss in losses:
+                times_s[loss].append(time_s)
+        for loss, (first_s, *later_s) in times_s.items():
+            later = f" and in {len(later_s)} more" if later_s else ""
+            yield f"in the pick at {float(first_s):.1f} s{later}: {loss}"
 
     def video_info(self) -> VideoInfo:
         facts, index = self._footage.facts, self._footage.index
@@ -115,8 +145,61 @@ class Presenter:
                 return grade.apply, tuple(describe_grade(picture, grade))
         return lambda picture: picture, ()
 
-    def _runner_up(self, rival: Rival, size: tuple[int, int]) -> RunnerUp:
-        picture = Image.fromarray(rival.preview).resize(_at_width(size, _RUNNER_UP_WIDTH_PX))
+    def _framing(self, winner: Winner) -> Framing:
+        if not (self._options.poster or self._options.aspect):
+            return Framing()
+        picture = self._footage.display.picture(winner.frame)
+        framing = choose_framing(picture, winner.faces, self._options.aspect, self._judge)
+        self._cropping_losses[winner.time_s] = framing.warnings
+        return framing
+
+    def _layout(self, whole_size: Size, framed_size: Size) -> StripLayout:
+        options, (width_px, height_px) = self._options, whole_size
+        if options.poster:
+            return lay_out_poster(framed_size, options.width_px)
+        if aspect := options.aspect:
+            width_px = max(min(width_px, round(height_px * aspect)), 1)
+            height_px = max(round(width_px / aspect), 1)
+        size = (width_px, height_px)
+        return lay_out(self._window_count, size, options.width_px, options.column_count)
+
+    def _framed(self, frame: av.VideoFrame, framing: Framing, size: Size | None) -> Image.Image:
+        display = self._footage.display
+        if not framing.crops:
+            return display.picture(frame, size)
+        if size is None:
+            return framing.apply(display.picture(frame))
+        whole_size = display.size(frame)
+        scale = min(2 * size[0] / framing.size_px(whole_size)[0], 1)
+        enough = _at_width(whole_size, round(scale * whole_size[0])) if scale < 1 else None
+        return framing.apply(display.picture(frame, enough)).resize(size, Image.Resampling.LANCZOS)
+
+    def _clip(
+        self, winner: Winner, shape: Shape, picture: Callable[[Size, av.VideoFrame], Image.Image]
+    ) -> tuple[bytes, ...]:
+        from filmstrip.export.animation import clip_rate_hz
+        from filmstrip.jobs.summarize.moments import clip_around
+
+        options, rate_hz = self._options, clip_rate_hz(self._footage.facts.frame_rate)
+        longer_px = min(DEFAULT_CLIP_WIDTH_PX, max(self._footage.display.first_size))
+        width_px = options.clip_width_px or round(longer_px * shape[0] / max(shape))
+        # H.264 needs even sides.
+        width_px, height_px = (side + side % 2 for side in _at_width(shape, max(width_px, 1)))
+        length_s = options.clip_s or DEFAULT_CLIP_S
+        pick_count = 1 if options.poster else self._window_count
+        pixels = length_s * rate_hz * width_px * height_px
+        if pixels * max(pick_count, _MIN_CLIP_SHARES) > _MAX_ANIMATION_PIXELS:
+            raise LimitError(
+                f"{pick_count} clips of {length_s:g} s at {width_px}x{height_px} are over the limit "
+                "for an animated preview; ask for fewer, shorter or narrower ones"
+            )
+        draw = partial(picture, (width_px, height_px))
+        pictures = clip_around(self._footage, winner, length_s, rate_hz, draw)
+        return tuple(encode_preview(one, _CLIP_QUALITY) for one in pictures)
+
+    def _runner_up(self, rival: Rival, framing: Framing, shape: Shape) -> RunnerUp:
+        picture = framing.apply(Image.fromarray(rival.preview))
+        picture = picture.resize(_at_width(shape, _RUNNER_UP_WIDTH_PX))
         time_s, timecode = float(rival.time_s), self._timecode(rival.time_s)
         return RunnerUp(time_s, timecode, rival.score, encode_preview(picture))
 
@@ -126,10 +209,13 @@ class Presenter:
         middle_pts = int((window.middle_s + facts.origin_s) / facts.time_base_s)
         middle = max(int(pts.searchsorted(middle_pts, "right")) - 1, window.frames[0])
         for decoded in list(footage.frames([int(pts[middle])])):
-            picture = footage.display.picture(decoded.frame, layout.tile_size)
+            if self._options.aspect:
+                picture = ImageOps.fit(footage.display.picture(decoded.frame), layout.tile_size)
+            else:
+                picture = footage.display.picture(decoded.frame, layout.tile_size)
             return Thumbnail(float(facts.time_s(decoded.pts)), picture)
         return None
 
 
-def _at_width(size: tuple[int, int], width_px: int) -> tuple[int, int]:
-    return width_px, min(max(round(width_px * size[1] / size[0]), 1), 8 * width_px)
+def _at_width(shape: Shape, width_px: int) -> Size:
+    return width_px, min(max(round(width_px * shape[1] / shape[0]), 1), MAX_ASPECT * width_px)

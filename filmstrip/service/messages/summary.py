@@ -1,25 +1,29 @@
 """The responses of Summarize."""
 
 import io
+from collections import defaultdict
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
+from dataclasses import replace
 from fractions import Fraction
 
 from PIL import Image
 
 from filmstrip.export.picture import encode_picture
-from filmstrip.options import StillFormat
+from filmstrip.jobs.summarize.unfolding import File, PickSource, unfold
+from filmstrip.options import ExportOptions, StillFormat
 from filmstrip.results.summary import (
     Pick,
     Picked,
     Report,
     RunnerUp,
     StripLayout,
+    Summary,
     Thumbnail,
     VideoInfo,
 )
 from filmstrip.service.messages.common import file_chunks
-from filmstrip.service.messages.summary_options import to_duration
+from filmstrip.service.messages.summary_options import picture_format, to_duration
 from filmstrip.timecode import Timecode
 from filmstrip.v1 import filmstrip_pb2 as pb
 
@@ -35,16 +39,20 @@ class PickReader:
         self._responses, self._on_progress, self._report = responses, on_progress, pb.Report()
 
     def picks(self) -> Generator[Picked]:
-        pick, files = pb.Pick(), dict[int, bytearray]()
+        pick, files, part = pb.Pick(), defaultdict[int, list[bytes]](list), bytearray()
         with closing(self._responses):
             for response in self._responses:
                 if response.HasField("pick"):
-                    pick, files = response.pick, {}
+                    pick = response.pick
+                    files.clear()
                 elif response.HasField("file"):
-                    files.setdefault(response.file.role, bytearray()).extend(response.file.data)
-                    # The thumbnail is the last of a pick's files.
-                    if response.file.last and response.file.role == pb.FILE_ROLE_THUMBNAIL:
-                        yield _picked_from_messages(pick, files)
+                    part += response.file.data
+                    if response.file.last:
+                        files[response.file.role].append(bytes(part))
+                        part.clear()
+                        # The thumbnail is the last of a pick's files.
+                        if response.file.role == pb.FILE_ROLE_THUMBNAIL:
+                            yield _picked_from_messages(pick, files)
                 elif response.HasField("report"):
                     self._report = response.report
                 elif self._on_progress:
@@ -52,6 +60,27 @@ class PickReader:
 
     def report(self) -> Report:
         return _report_from_message(self._report)
+
+
+def summary_responses(
+    source: PickSource, sent: pb.SummarizeOptions, export: ExportOptions
+) -> Iterator[pb.SummarizeResponse]:
+    """All that answers a call, besides its progress."""
+    outputs = {(pb.FILE_ROLE_EXPORT, name): (name, export) for name in sent.export_names}
+    if strip_format := picture_format(sent, "strip_format", "jpg"):
+        outputs[pb.FILE_ROLE_STRIP, ""] = (f"strip.{strip_format}", export)
+    with closing(unfold(source, outputs)) as events:
+        for event in events:
+            match event:
+                case Picked():
+                    thumbnail_format = picture_format(sent, "thumbnail_format", None)
+                    # Clips that only an export needs stay here.
+                    pick = event.pick if sent.clips else replace(event.pick, clip=())
+                    yield from picked_to_messages(replace(event, pick=pick), thumbnail_format)
+                case Summary():
+                    yield report_to_message(source.report())
+                case File((role, asked_name), name, data):
+                    yield from file_to_messages(role, data, name if asked_name else "")
 
 
 def picked_to_messages(
@@ -69,6 +98,7 @@ def picked_to_messages(
             reasons=pick.reasons,
             enhancements=pick.enhancements,
             preview=pick.preview,
+            rank=pick.rank,
             runners_up=[
                 pb.RunnerUp(
                     time=_position(r.time_s), timecode=r.timecode, score=r.score, preview=r.preview
@@ -85,8 +115,9 @@ def picked_to_messages(
             ),
         )
     )
-    if picked.still is not None:
-        yield from file_to_messages(pb.FILE_ROLE_STILL, picked.still)
+    for role, pictures in ((pb.FILE_ROLE_STILL, pick.stills), (pb.FILE_ROLE_CLIP_FRAME, pick.clip)):
+        for picture in pictures:
+            yield from file_to_messages(role, picture)
     if thumbnail_format and sample:
         yield from file_to_messages(
             pb.FILE_ROLE_UNIFORM_SAMPLE, encode_picture(sample.picture, thumbnail_format)
@@ -97,9 +128,9 @@ def picked_to_messages(
         )
 
 
-def _picked_from_messages(message: pb.Pick, files: dict[int, bytearray]) -> Picked:
+def _picked_from_messages(message: pb.Pick, files: dict[int, list[bytes]]) -> Picked:
     def picture(role: int) -> Image.Image:
-        return Image.open(io.BytesIO(files[role]), formats=["PNG"]).convert("RGB")
+        return Image.open(io.BytesIO(files[role][0]), formats=["PNG"]).convert("RGB")
 
     pick = Pick(
         time_s=message.time.seconds,
@@ -115,6 +146,9 @@ def _picked_from_messages(message: pb.Pick, files: dict[int, bytearray]) -> Pick
         runners_up=tuple(
             RunnerUp(r.time.seconds, r.timecode, r.score, r.preview) for r in message.runners_up
         ),
+        rank=message.rank or None,
+        stills=tuple(files[pb.FILE_ROLE_STILL]),
+        clip=tuple(files[pb.FILE_ROLE_CLIP_FRAME]),
     )
     layout = message.layout
     tile_size = (layout.tile_width_pixels, layout.tile_height_pixels)
@@ -122,7 +156,6 @@ def _picked_from_messages(message: pb.Pick, files: dict[int, bytearray]) -> Pick
     return Picked(
         pick,
         StripLayout(layout.column_count, tile_size, layout.gap_pixels, layout.width_pixels),
-        bytes(files[pb.FILE_ROLE_STILL]) if pb.FILE_ROLE_STILL in files else None,
         Thumbnail(message.uniform_sample_time.seconds, picture(pb.FILE_ROLE_UNIFORM_SAMPLE))
         if has_sample
         else None,
@@ -140,6 +173,13 @@ def report_to_message(report: Report) -> pb.SummarizeResponse:
         origin=_position(video.origin_s),
         end=_position(video.end_s),
         has_audio=video.has_audio,
+        audio_channel_count=video.audio_channel_count,
+        audio_rate_hertz=video.audio_rate_hz,
+        colour_primaries=video.colour_codes[0],
+        colour_transfer=video.colour_codes[1],
+        colour_matrix=video.colour_codes[2],
+        has_private_timecode=video.has_private_timecode,
+        size_bytes=video.size_bytes,
     )
     return pb.SummarizeResponse(report=pb.Report(warnings=report.warnings, video=info))
 
@@ -153,6 +193,11 @@ def _report_from_message(message: pb.Report) -> Report:
         origin_s=video.origin.seconds,
         end_s=video.end.seconds,
         has_audio=video.has_audio,
+        audio_channel_count=video.audio_channel_count,
+        audio_rate_hz=video.audio_rate_hertz,
+        colour_codes=(video.colour_primaries, video.colour_transfer, video.colour_matrix),
+        has_private_timecode=video.has_private_timecode,
+        size_bytes=video.size_bytes,
     )
     return Report(info, tuple(message.warnings))
 

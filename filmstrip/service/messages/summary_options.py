@@ -1,90 +1,60 @@
-"""The options of Summarize."""
+"""The options of Summarize. Each field of `SummaryOptions` travels as its proto field's type."""
 
+import dataclasses
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from google.protobuf.duration_pb2 import Duration
 
+from filmstrip.export.formats import for_outputs
 from filmstrip.export.web_page import quote_path
-from filmstrip.options import (
-    DecoderName,
-    EdlDialect,
-    Effort,
-    ExportOptions,
-    Lut,
-    SummaryOptions,
-    for_outputs,
-)
-from filmstrip.service.messages.common import PICTURE_FORMATS, EnumMap
+from filmstrip.options import SUMMARY_OPTIONS, ExportOptions, StillFormat, SummaryOptions
+from filmstrip.options.summary import Lut
 from filmstrip.v1 import filmstrip_pb2 as pb
 from triage_model.errors import LimitError, OptionError
 
-_EFFORTS = EnumMap[Effort](
-    "effort",
-    {pb.EFFORT_FAST: "fast", pb.EFFORT_BALANCED: "balanced", pb.EFFORT_THOROUGH: "thorough"},
-)
-_DECODERS = EnumMap[DecoderName]("decoder", {pb.DECODER_PYAV: "pyav", pb.DECODER_DECORD: "decord"})
-_DIALECTS = EnumMap[EdlDialect](
-    "edl_dialect", {pb.EDL_DIALECT_AVID: "avid", pb.EDL_DIALECT_RESOLVE: "resolve"}
-)
 _MAX_EXPORT_COUNT = 16
 _MAX_NAME_CHARACTERS = 255
+_ENUM_SPELLINGS = {"jpeg": "jpg", "none": None}
+_FIELDS = pb.SummarizeOptions.DESCRIPTOR.fields_by_name
+_WIRE_NAMES = {
+    name: SUMMARY_OPTIONS[name].wire if name in SUMMARY_OPTIONS else name
+    for name in (field.name for field in dataclasses.fields(SummaryOptions))
+}
 
 
 def options_to_message(options: SummaryOptions, video: pb.Source) -> pb.SummarizeOptions:
     """Asks for lossless tiles and no files, so that the client writes a local run's very files."""
+    values = vars(options) | {
+        "lut": options.lut and options.lut.name.encode(errors="replace").decode()
+    }
     return pb.SummarizeOptions(
         video=video,
-        frame_count=options.frame_count,
-        window_length=to_duration(options.every_s),
-        shots=options.shots,
-        poster=options.poster,
-        effort=_EFFORTS.number(options.effort),
-        start_offset=to_duration(options.start_s),
-        end_offset=to_duration(options.end_s),
-        width_pixels=options.width_px,
-        compare=options.compare,
-        lut_name=options.lut.name.encode(errors="replace").decode() if options.lut else None,
-        enhance=options.enhance,
-        decoder=_DECODERS.number(options.decoder),
-        sprite_width_pixels=options.sprite_width_px,
-        runners_up=options.runners_up,
-        still_format=PICTURE_FORMATS.number(options.still_format),
         thumbnail_format=pb.PICTURE_FORMAT_PNG,
         strip_format=pb.PICTURE_FORMAT_NONE,
+        **{wire: _to_wire(_FIELDS[wire], values[name]) for name, wire in _WIRE_NAMES.items()},
     )
 
 
 def options_from_message(message: pb.SummarizeOptions, lut: bytes) -> SummaryOptions:
-    def seconds(field: Any) -> float | None:
-        duration = getattr(message, field)
-        return (
-            (duration.seconds * 10**9 + duration.nanos) / 10**9 if message.HasField(field) else None
-        )
+    for name in ("strip_format", "thumbnail_format"):
+        picture_format(message, name, None)
+    given = {field.name: value for field, value in message.ListFields()}
+    values = {
+        name: _from_wire(_FIELDS[wire], given[wire])
+        for name, wire in _WIRE_NAMES.items()
+        if wire in given
+    }
+    if lut or "lut" in values:
+        values["lut"] = Lut(values.get("lut", "the colour table"), lut)
+    return for_outputs(SummaryOptions(**values), message.export_names)
 
-    def optional(field: Any) -> int | None:
-        return getattr(message, field) if message.HasField(field) else None
 
-    for number in (message.strip_format, message.thumbnail_format):
-        PICTURE_FORMATS.value(number, None)
-    options = SummaryOptions(
-        frame_count=optional("frame_count"),
-        every_s=seconds("window_length"),
-        shots=message.shots,
-        poster=message.poster,
-        effort=_EFFORTS.value(message.effort, "balanced"),
-        start_s=seconds("start_offset"),
-        end_s=seconds("end_offset"),
-        width_px=optional("width_pixels"),
-        compare=message.compare,
-        lut=Lut(message.lut_name or "the colour table", lut) if lut or message.lut_name else None,
-        enhance=message.enhance,
-        decoder=_DECODERS.value(message.decoder, "pyav"),
-        still_format=PICTURE_FORMATS.value(message.still_format, None),
-        sprite_width_px=optional("sprite_width_pixels"),
-        runners_up=message.runners_up,
-    )
-    return for_outputs(options, [Path(name) for name in message.export_names])
+def picture_format(
+    message: pb.SummarizeOptions, name: str, default: StillFormat | None
+) -> StillFormat | None:
+    number = getattr(message, name)
+    return _from_wire(_FIELDS[name], number) if number else default
 
 
 def export_options_from_message(message: pb.SummarizeOptions) -> ExportOptions:
@@ -99,14 +69,36 @@ def export_options_from_message(message: pb.SummarizeOptions) -> ExportOptions:
     return ExportOptions(
         PurePosixPath(video).name,
         message.video_uri or quote_path(Path(video)),
-        _DIALECTS.value(message.edl_dialect, "avid"),
-        message.timeline_start or None,
+        options_from_message(message, b""),
     )
 
 
-def to_duration(time_s: float | None) -> Duration | None:
-    if time_s is None:
-        return None
+def to_duration(time_s: float) -> Duration:
     duration = Duration()
     duration.FromNanoseconds(round(time_s * 1e9))
     return duration
+
+
+def _to_wire(field: Any, value: Any) -> Any:
+    if isinstance(value, tuple):
+        return [_to_wire(field, one) for one in value]
+    if value is not None and field.enum_type:
+        return next(number for number, name in _enum_names(field).items() if name == value)
+    return to_duration(value) if value is not None and field.message_type else value
+
+
+def _from_wire(field: Any, value: Any) -> Any:
+    def single(one: Any) -> Any:
+        if field.enum_type:
+            if one not in _enum_names(field):
+                raise OptionError(f"{field.name} is {one}, which this server does not know")
+            return _enum_names(field)[one]
+        return (one.seconds * 10**9 + one.nanos) / 10**9 if field.message_type else one
+
+    return tuple(map(single, value)) if field.is_repeated else single(value)
+
+
+def _enum_names(field: Any) -> dict[int, str | None]:
+    """`EFFORT_FAST` is `fast`."""
+    words = {one.number: one.name.rpartition("_")[2].lower() for one in field.enum_type.values}
+    return {number: _ENUM_SPELLINGS.get(word, word) for number, word in words.items()}
