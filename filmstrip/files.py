@@ -2,17 +2,12 @@
 
 import os
 import stat
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 from triage_model.errors import InputError, MissingInputError, OptionError
 
 type StrPath = str | os.PathLike[str]
-
-VIEWER_PICTURES_SUFFIX = ".filmstrip-pictures"
-# Thumbnails and rubbish that systems and other programs leave among users' files.
-_CLUTTER_NAMES = {"thumbs.db", "@eadir", "$recycle.bin", "system volume information", "__macosx"}
-_CLUTTER_SUFFIXES = (".lrdata", VIEWER_PICTURES_SUFFIX)
 
 
 def check_readable(path: Path, label: str | None = None) -> None:
@@ -60,32 +55,3 @@ def check_folder(path: Path) -> None:
         if os.path.lexists(path):
             raise InputError(f"{path}: is not a folder")
         raise MissingInputError(f"{path}: no such folder")
-
-
-def walk_files(
-    root: Path, skipped_folders: Collection[Path], unreadable: dict[Path, str]
-) -> Iterator[Path]:
-    """The files under `root` in a fixed order, less hidden ones and clutter.
-
-    Links to folders are followed, each folder once. One that cannot be listed goes in `unreadable`.
-    """
-
-    def note(error: OSError) -> None:
-        unreadable[Path(error.filename)] = f"cannot be listed: {error.strerror}"
-
-    def kept(names: list[str]) -> list[str]:
-        return sorted(
-            name
-            for name in names
-            if not (name.startswith(".") or name.endswith(_CLUTTER_SUFFIXES))
-            and name.lower() not in _CLUTTER_NAMES
-        )
-
-    seen = set(map(real_path, skipped_folders))
-    for folder, subfolders, names in os.walk(root, onerror=note, followlinks=True):
-        if (real := real_path(Path(folder))) in seen:
-            subfolders.clear()
-            continue
-        seen.add(real)
-        subfolders[:] = kept(subfolders)
-        yield from (Path(folder, name) for name in kept(names))

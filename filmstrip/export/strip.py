@@ -14,7 +14,7 @@ _PICK_BADGE = (16, 112, 72, 225)
 _MIN_LABELLED_WIDTH_PX = 72
 
 
-def draw_strip(summary: Summary, options: ExportOptions = ExportOptions("", "")) -> Image.Image:  # noqa: B008
+def draw_strip(summary: Summary, options: ExportOptions) -> Image.Image:
     """A poster alone, or the tiles under any header."""
     layout = summary.layout
     if not layout.gap_px:

@@ -1,5 +1,7 @@
 """The options of a summary. The command line, the help and the service are built from these."""
 
+# ruff: noqa: RUF009 (`_option` makes a field)
+
 import dataclasses
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -113,7 +115,8 @@ class SummaryOptions:
     header: bool = _option(
         False, _SHEET, "--header", kinds.Switch(), "put the video's name, length and size on top")
     compare: bool = _option(
-        False, _SHEET, "--compare", kinds.Switch(), "draw each window's middle frame above its pick")
+        False, _SHEET, "--compare", kinds.Switch(),
+        "draw each window's middle frame above its pick")
 
     sprite_width_px: int | None = _option(
         None, _EXPORTS, "--sprite-width", kinds.Width(32, 1280),
@@ -149,7 +152,8 @@ class SummaryOptions:
         values = {names[key]: value for key, value in keywords.items() if value is not None}
         if "lut" in values:
             values["lut"] = _read_lut(Path(values["lut"]))
-        options = cls(**{"still_format": "jpg"} | values)
+        values.setdefault("still_format", "jpg")
+        options = cls(**values)
         if "at_s" in values and not options.at_s:
             raise OptionError("at is empty; give at least one time")
         return options if with_stills else dataclasses.replace(options, still_format=None)

@@ -84,7 +84,6 @@ class Picked:
     pick: Pick
     layout: StripLayout
     uniform_sample: Thumbnail | None = None
-    still: None = None
 
 
 @dataclass(frozen=True)

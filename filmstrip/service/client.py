@@ -5,13 +5,13 @@ import os
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 import grpc
 
 from filmstrip.files import StrPath, check_readable, photo_paths, read_bytes
 from filmstrip.jobs.enhance.delivery import deliver
-from filmstrip.jobs.summarize.delivery import plan_delivery
+from filmstrip.jobs.summarize.delivery import DeliveryKeywords, plan_delivery
 from filmstrip.limits import MAX_SERIES_SIZE, check_series_size
 from filmstrip.options import EnhanceOptions, SummaryOptions
 from filmstrip.photos.keywords import tags_for
@@ -86,7 +86,7 @@ class Client:
         *,
         on_server: bool = False,
         on_progress: Callable[[float], None] | None = None,
-        **settings: Any,
+        **settings: Unpack[DeliveryKeywords],
     ) -> Summary:
         """As `filmstrip.summarize`, with all its options except `bank`, `model` and `device`."""
         path = Path(video)

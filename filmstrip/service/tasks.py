@@ -1,27 +1,19 @@
 """What a worker does for each RPC."""
 
 from collections.abc import Callable, Iterator
-from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from google.protobuf.message import Message
 from PIL import Image
 
-from filmstrip.export.formats import render
-from filmstrip.export.picture import encode_picture
-from filmstrip.export.strip import draw_strip
 from filmstrip.jobs.enhance.editing import edit_photo
 from filmstrip.jobs.rank import examine_photos, rank_examined
 from filmstrip.jobs.score import load_scorer, score_files
-from filmstrip.jobs.summarize.delivery import gather
 from filmstrip.jobs.summarize.picking import Picker
 from filmstrip.service.messages import photos
-from filmstrip.service.messages.common import PICTURE_FORMATS
 from filmstrip.service.messages.summary import (
-    file_to_messages,
-    picked_to_messages,
-    report_to_message,
+    summary_responses,
 )
 from filmstrip.service.messages.summary_options import (
     export_options_from_message,
@@ -60,19 +52,7 @@ def _summarize(task: Task, judge: Judge, on_progress: OnProgress) -> Iterator[Me
     options = options_from_message(sent, task.payload[: task.lut_size_bytes])
     path, label = Path(task.paths[0]), task.names[0]
     picker = Picker(path, options, judge, bank=task.bank, label=label, on_progress=on_progress)
-    picks, thumbnail_format = [], PICTURE_FORMATS.value(sent.thumbnail_format, None)
-    with closing(picker.picks()) as stream:
-        for picked in stream:
-            yield from picked_to_messages(picked, thumbnail_format)
-            picks.append(replace(picked, still=None))
-    yield report_to_message(picker.report())
-    summary, export = gather(picks, picker.report()), export_options_from_message(sent)
-    for export_name in dict.fromkeys(sent.export_names):
-        for name, data in render(summary, export_name, export):
-            yield from file_to_messages(pb.FILE_ROLE_EXPORT, data, name)
-    if strip_format := PICTURE_FORMATS.value(sent.strip_format, "jpg"):
-        strip = encode_picture(draw_strip(summary), strip_format)
-        yield from file_to_messages(pb.FILE_ROLE_STRIP, strip)
+    return summary_responses(picker, sent, export_options_from_message(sent))
 
 
 def _enhance(task: Task, judge: Judge, _: OnProgress) -> Iterator[Message]:

@@ -13,7 +13,6 @@ from filmstrip.export.web_page import link_from, quote_path
 from filmstrip.files import StrPath, real_path
 from filmstrip.jobs.summarize import naming
 from filmstrip.jobs.summarize.unfolding import File, PickSource, unfold
-from filmstrip.jobs.summarize.unfolding import gather as gather
 from filmstrip.options import ExportOptions, SummaryKeywords, SummaryOptions
 from filmstrip.outputs import Outputs
 from filmstrip.results.summary import Pick, Summary
@@ -55,9 +54,8 @@ class Delivery:
         """Stills are named after the video, unless a stem is given."""
         inputs = [] if self.video.is_remote else [self.video.path or Path(self.video.label)]
         outputs = Outputs(inputs, force=self.force, origin=naming.origin_of(self.video))
-        stills = self.frames_dir and naming.Stills.of(
-            self.video, self.frames_dir, self.options, still_stem
-        )
+        folder = self.frames_dir
+        stills = naming.Stills.of(self.video, folder, self.options, still_stem) if folder else None
 
         def write(path: Path, data: bytes) -> None:
             if path in outputs.written:

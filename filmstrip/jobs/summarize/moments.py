@@ -66,7 +66,7 @@ def winners_at(
 
     # Short runs bound the frames in memory.
     groups = itertools.groupby((window.frames[0] for window in windows), footage.index.group_of)
-    runs = (rows for _, group in groups for rows in itertools.batched(group, 4))
+    runs = (rows for _, group in groups for rows in itertools.batched(group, 4, strict=False))
     for winners in pool.map(run, runs, buffersize=footage.thread_count):
         yield from winners
 

@@ -190,8 +190,8 @@ class Presenter:
         pixels = length_s * rate_hz * width_px * height_px
         if pixels * max(pick_count, _MIN_CLIP_SHARES) > _MAX_ANIMATION_PIXELS:
             raise LimitError(
-                f"{pick_count} clips of {length_s:g} s at {width_px}x{height_px} are over the limit "
-                "for an animated preview; ask for fewer, shorter or narrower ones"
+                f"{pick_count} clips of {length_s:g} s at {width_px}x{height_px} are over the "
+                "limit for an animated preview; ask for fewer, shorter or narrower ones"
             )
         draw = partial(picture, (width_px, height_px))
         pictures = clip_around(self._footage, winner, length_s, rate_hz, draw)

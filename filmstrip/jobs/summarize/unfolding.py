@@ -41,12 +41,12 @@ def unfold[Output](
         for number, picked in enumerate(stream, 1):
             yield picked
             picks.append(replace(picked, pick=settle(number, picked.pick)))
-    yield (summary := gather(picks, source.report()))
+    yield (summary := _gather(picks, source.report()))
     for output, (name, options) in outputs.items():
         yield from (File(output, *file) for file in render(summary, name, options))
 
 
-def gather(picks: Sequence[Picked], report: Report) -> Summary:
+def _gather(picks: Sequence[Picked], report: Report) -> Summary:
     samples = tuple(picked.uniform_sample for picked in picks if picked.uniform_sample)
     frames = tuple(picked.pick for picked in picks)
     return Summary(frames, report.video, picks[0].layout, report.warnings, samples)

@@ -76,14 +76,14 @@ def summary_responses(
                     thumbnail_format = picture_format(sent, "thumbnail_format", None)
                     # Clips that only an export needs stay here.
                     pick = event.pick if sent.clips else replace(event.pick, clip=())
-                    yield from picked_to_messages(replace(event, pick=pick), thumbnail_format)
+                    yield from _picked_to_messages(replace(event, pick=pick), thumbnail_format)
                 case Summary():
-                    yield report_to_message(source.report())
+                    yield _report_to_message(source.report())
                 case File((role, asked_name), name, data):
-                    yield from file_to_messages(role, data, name if asked_name else "")
+                    yield from _file_to_messages(role, data, name if asked_name else "")
 
 
-def picked_to_messages(
+def _picked_to_messages(
     picked: Picked, thumbnail_format: StillFormat | None
 ) -> Iterator[pb.SummarizeResponse]:
     pick, layout, sample = picked.pick, picked.layout, picked.uniform_sample
@@ -117,13 +117,13 @@ def picked_to_messages(
     )
     for role, pictures in ((pb.FILE_ROLE_STILL, pick.stills), (pb.FILE_ROLE_CLIP_FRAME, pick.clip)):
         for picture in pictures:
-            yield from file_to_messages(role, picture)
+            yield from _file_to_messages(role, picture)
     if thumbnail_format and sample:
-        yield from file_to_messages(
+        yield from _file_to_messages(
             pb.FILE_ROLE_UNIFORM_SAMPLE, encode_picture(sample.picture, thumbnail_format)
         )
     if thumbnail_format:
-        yield from file_to_messages(
+        yield from _file_to_messages(
             pb.FILE_ROLE_THUMBNAIL, encode_picture(pick.thumbnail, thumbnail_format)
         )
 
@@ -162,7 +162,7 @@ def _picked_from_messages(message: pb.Pick, files: dict[int, list[bytes]]) -> Pi
     )
 
 
-def report_to_message(report: Report) -> pb.SummarizeResponse:
+def _report_to_message(report: Report) -> pb.SummarizeResponse:
     video = report.video
     info = pb.VideoInfo(
         width_pixels=video.size_px[0],
@@ -202,7 +202,7 @@ def _report_from_message(message: pb.Report) -> Report:
     return Report(info, tuple(message.warnings))
 
 
-def file_to_messages(
+def _file_to_messages(
     role: pb.FileRole, data: bytes, name: str = ""
 ) -> Iterator[pb.SummarizeResponse]:
     return (pb.SummarizeResponse(file=chunk) for chunk in file_chunks(role, data, name))
