@@ -10,6 +10,7 @@ from typing import IO, TYPE_CHECKING
 from filmstrip.files import StrPath
 from filmstrip.sources.source import FileSource, Source
 from filmstrip.sources.streams import StreamSource
+from filmstrip.sources.url import Url, is_url
 from triage_model.errors import OptionError
 
 if TYPE_CHECKING:
@@ -31,6 +32,8 @@ def as_source(
     source: Source
     if isinstance(given, Source):
         source = given
+    elif is_url(given):
+        source = _remote(str(given), is_photo=False)
     elif isinstance(given, str | os.PathLike):
         source = FileSource(Path(given), label)
     elif isinstance(given, bytes | bytearray | memoryview):
@@ -51,6 +54,8 @@ def photo_source(given: PhotoInput, label: str | None = None) -> Source:
     """As `as_source`, for a photo."""
     if hasattr(given, "__array_interface__"):
         return StreamSource(_encode(given), label)
+    if is_url(given):
+        return _remote(str(given), is_photo=True)
     return as_source(given, label)  # type: ignore[arg-type]
 
 
@@ -67,8 +72,16 @@ def photo_sources(photos: Iterable[PhotoInput]) -> list[Source]:
     return sources
 
 
+def _remote(url: str, *, is_photo: bool) -> Source:
+    from filmstrip.sources.remote import Fetching, RemoteSource
+
+    return RemoteSource(Url.parse(url), Fetching(), is_photo=is_photo)
+
+
 def _has_name(photo: PhotoInput) -> bool:
-    return isinstance(photo, str | os.PathLike) or isinstance(getattr(photo, "name", None), str)
+    return isinstance(photo, str | os.PathLike | Source) or isinstance(
+        getattr(photo, "name", None), str
+    )
 
 
 def _encode(pixels: object) -> io.BytesIO:

@@ -19,7 +19,8 @@ MAX_MEMORY_BYTES = 64 << 20
 class Cursor(io.RawIOBase):
     """A position in bytes that `read_at(position, count)` gives. It may give fewer."""
 
-    def __init__(self, size_bytes: int, read_at: Callable[[int, int], bytes]) -> None:
+    def __init__(self, name: str, size_bytes: int, read_at: Callable[[int, int], bytes]) -> None:
+        self.name = name  # FFmpeg knows some formats by their extension alone.
         self._size_bytes, self._read_at, self._position = size_bytes, read_at, 0
 
     def readable(self) -> bool:
@@ -70,7 +71,7 @@ class StreamSource(Source):
         return size_bytes
 
     def open(self) -> BinaryIO:
-        return io.BufferedReader(Cursor(self.size_bytes, self._read_at))
+        return io.BufferedReader(Cursor(self.name, self.size_bytes, self._read_at))
 
     def check(self) -> None:
         super().check()

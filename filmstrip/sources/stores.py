@@ -1,0 +1,126 @@
+"""Objects in S3, Google Cloud Storage and Azure Blob Storage."""
+
+import functools
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import timedelta
+from typing import Any
+
+import obstore
+from obstore import exceptions
+from obstore.store import AzureStore, GCSStore, S3Store
+
+from filmstrip.sources.credentials import MACHINE_IDENTITY_VARIABLE, store_settings
+from filmstrip.sources.transport import (
+    RETRY_COUNT,
+    Reply,
+    Transport,
+    refused,
+    stall_limit_s,
+    stalled,
+)
+from filmstrip.sources.url import AllowList, Url
+from triage_model.errors import InputError, OptionError
+
+type Store = S3Store | GCSStore | AzureStore
+
+_KINDS: dict[str, Any] = {"s3": S3Store, "gs": GCSStore, "az": AzureStore}
+_CHUNK_BYTES = 1 << 14
+_SIGNATURE_LIFE = timedelta(minutes=15)
+
+
+def store_object(url: Url, allowed: AllowList | None) -> Transport:
+    """obstore follows any redirect, and many makers' servers speak S3. So for S3 it only signs."""
+    if not url.key or url.key.endswith("/"):
+        raise InputError(f"{url}: is a prefix, not an object")
+    if url.scheme != "s3":
+        return _StoreObject(url)
+    from filmstrip.sources.web import WebObject
+
+    return WebObject(str(url), functools.partial(_presigned, url), allowed, _advice(url))
+
+
+@contextmanager
+def using_store(url: Url, **changes: str) -> Iterator[Store]:
+    """Failures are put in our own words, since obstore's quote URLs with their signatures."""
+    try:
+        settings = {k: v for k, v in (store_settings(url.scheme) | changes).items() if v}
+        yield _store(
+            url.scheme, url.host, frozenset(settings.items()), frozenset(os.environ.items())
+        )
+    except OptionError:
+        raise
+    except (exceptions.BaseError, FileNotFoundError, ValueError) as error:
+        raise _explain(url, error) from None
+
+
+class _StoreObject:
+    def __init__(self, url: Url) -> None:
+        self._url = url
+
+    @contextmanager
+    def fetch(self, span: range) -> Iterator[Reply]:
+        with using_store(self._url) as store:
+            found = store.get(self._url.key, options={"range": (span.start, span.stop)})
+            meta = found.meta
+            version = meta["e_tag"] or str(meta["last_modified"])
+            yield Reply(True, meta["size"], version, map(bytes, found.stream(_CHUNK_BYTES)))
+
+    def close(self) -> None:
+        """Its store keeps the connections, for the next object."""
+
+
+@functools.lru_cache(maxsize=8)
+def _store(
+    scheme: str, bucket: str, chosen: frozenset[tuple[str, str]], _environment: object
+) -> Store:
+    settings, patience = dict(chosen), timedelta(seconds=stall_limit_s())
+    endpoint = settings.get("endpoint") or settings.get("base_url") or ""
+    store: Store = _KINDS[scheme](
+        bucket,
+        config=settings,
+        client_options={
+            "allow_http": endpoint.startswith("http://"),
+            "read_timeout": patience,
+            "timeout": timedelta(hours=1),
+        },
+        retry_config={"max_retries": RETRY_COUNT, "retry_timeout": patience},
+    )
+    return store
+
+
+def _presigned(url: Url) -> Url:
+    is_public = "skip_signature" in store_settings(url.scheme)
+    # An unsigned request goes to the same address as a signed one.
+    nobody = {"access_key_id": "none", "secret_access_key": "none", "skip_signature": ""}
+    with using_store(url, **(nobody if is_public else {})) as store:
+        signed = obstore.sign(store, "GET", url.key, _SIGNATURE_LIFE)
+    return replace(Url.parse(signed), query=None) if is_public else Url.parse(signed)
+
+
+def _advice(url: Url) -> str:
+    if "skip_signature" in store_settings(url.scheme):
+        return f"no credentials were found; {MACHINE_IDENTITY_VARIABLE}=1 uses a cloud machine's"
+    return "check the credentials"
+
+
+def _explain(url: Url, error: Exception) -> InputError:
+    text = str(error)
+    if isinstance(error, FileNotFoundError | exceptions.NotFoundError):
+        return refused(str(url), 404)
+    if status := re.search(r"status code: (\d{3})", text):
+        if status[1] == "416":
+            return InputError(f"{url}: is empty, or changed while it was read")
+        return refused(str(url), int(status[1]), _advice(url))
+    if re.search(r"(?i)timed ?out", text):
+        return stalled(str(url))
+    if isinstance(error, ValueError | exceptions.InvalidPathError):
+        return InputError(f"{url}: is not a usable key: it has an empty, `.` or `..` step")
+    if "HTTP error" in text:
+        return InputError(f"{url}: its store cannot be reached, or dropped the connection")
+    return InputError(
+        f"{url}: the account, endpoint or credentials for {url.scheme}:// do not work"
+    )
