@@ -67,12 +67,12 @@ def _write_video(
         stream: av.VideoStream
         if is_mp4:
             stream = container.add_stream("libx264", rate_hz, {"crf": "21", "preset": "veryfast"})
-            encoder = stream.codec_context
+            encoder = stream.cctx
             encoder.colorspace = encoder.color_primaries = encoder.color_trc = _BT709
             encoder.thread_count = 2  # The bytes would otherwise depend on the machine.
         else:
             stream = container.add_stream("libwebp_anim", rate_hz, {"quality": "70"})
-        stream.width, stream.height, stream.pix_fmt = *size, "yuv420p"
+        stream.cctx.width, stream.cctx.height, stream.cctx.pix_fmt = *size, "yuv420p"
         matrix = "ITU709" if is_mp4 else "ITU601"
         for number, jpeg in enumerate(jpegs):
             rgb = av.VideoFrame.from_image(_open(jpeg, size))

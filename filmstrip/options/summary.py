@@ -195,6 +195,11 @@ class SummaryOptions:
         """None if only the video can tell."""
         return 1 if self.poster else self.window_count or self.best_count or len(self.at_s) or None
 
+    @property
+    def is_drawn_alone(self) -> bool:
+        """Whether the strip is one frame at full size, with no border and no label."""
+        return self.poster or (len(self.at_s) == 1 and not (self.header or self.compare))
+
     def as_record(self) -> dict[str, Any]:
         """As JSON holds them, less those that are unset, so that a new option changes no record."""
         values = vars(self) | {"frame_count": self.window_count}

@@ -21,8 +21,9 @@ from triage_model.runtime.judge import Judge
 # A time printed to the millisecond still means the frame that it was taken from.
 _ROUNDING_S = Fraction(1, 2000)
 _GIST_SIZE = (32, 18)
-# A cut changes the picture by this much, and far more than its neighbouring steps do.
-_MIN_CUT_LEVELS, _MIN_CUT_RATIO = 10, 3
+# A cut changes this share of the picture, which a caption does not, by this many levels, and by
+# far more than its neighbouring steps do.
+_CUT_SHARE, _MIN_CUT_LEVELS, _MIN_CUT_RATIO = 0.25, 14, 3
 
 
 def frame_on_show(footage: Footage, time_s: Fraction) -> int:
@@ -105,7 +106,7 @@ def _decode(footage: Footage, rows: Iterable[int]) -> Iterator[DecodedFrame]:
 def _cuts(pictures: Sequence[Image.Image]) -> Iterator[int]:
     """The pictures that begin a shot."""
     gists = np.array([one.resize(_GIST_SIZE, Image.Resampling.BOX) for one in pictures], float)
-    steps = np.abs(np.diff(gists, axis=0)).mean(axis=(1, 2, 3))
+    steps = [np.quantile(step, 1 - _CUT_SHARE) for step in np.abs(np.diff(gists, axis=0))]
     for number, step in enumerate(steps):
         nearby = [*steps[max(number - 3, 0) : number], *steps[number + 1 : number + 4]]
         if step > max(_MIN_CUT_LEVELS, _MIN_CUT_RATIO * max(nearby, default=0)):

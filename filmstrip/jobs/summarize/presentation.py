@@ -155,7 +155,7 @@ class Presenter:
 
     def _layout(self, whole_size: Size, framed_size: Size) -> StripLayout:
         options, (width_px, height_px) = self._options, whole_size
-        if options.poster:
+        if options.is_drawn_alone:
             return lay_out_poster(framed_size, options.width_px)
         if aspect := options.aspect:
             width_px = max(min(width_px, round(height_px * aspect)), 1)
