@@ -1,6 +1,7 @@
 """Open a video file, and nothing but that file."""
 
 import contextlib
+import struct
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -8,13 +9,15 @@ from typing import Any
 
 import av
 from av.container import InputContainer
-from av.stream import Discard, Disposition
+from av.stream import Discard
 from av.video.stream import VideoStream
 
-from filmstrip.files import check_readable
 from filmstrip.limits import MAX_FRAME_PIXELS
-from filmstrip.timecode import Timecode
+from filmstrip.sources.given import as_source
+from filmstrip.sources.source import Source
+from filmstrip.timecode import Timecode, standard_rate
 from filmstrip.video.timecode_track import timecode_track_rate
+from filmstrip.video.tracks import check_motion_jpeg, footage_stream, refuse_camera_raw
 from triage_model.errors import InputError, LimitError
 
 # The file is handed over already open and no protocol is allowed, so a playlist, a concat script
@@ -22,15 +25,6 @@ from triage_model.errors import InputError, LimitError
 _OPEN_OPTIONS = {"protocol_whitelist": "none", "max_pixels": str(MAX_FRAME_PIXELS)}
 _READ_BUFFER_BYTES = 1 << 16
 _PLAYLIST_SIGNATURES = (b"#EXTM3U", b"ffconcat", b"<MPD", b"v=0")
-_TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}
-_CAMERA_RAW_NAMES = {
-    ".braw": "Blackmagic RAW",
-    ".r3d": "REDCODE RAW",
-    ".crm": "Canon Cinema RAW Light",
-    ".ari": "ARRIRAW",
-    ".nev": "Nikon N-RAW",
-    "prores_raw": "ProRes RAW",
-}
 
 
 @dataclass(frozen=True)
@@ -47,7 +41,16 @@ class VideoFacts:
     frame_rate: Fraction
     pixel_aspect: Fraction
     timecode: Timecode
+    """At a rate that editors take."""
     has_audio: bool
+    audio_channel_count: int = 0
+    audio_rate_hz: int = 0
+    colour_codes: tuple[int, int, int] = (2, 2, 2)
+    """Primaries, transfer and matrix, as ITU-T H.273 numbers them."""
+    has_private_timecode: bool = False
+    """The start timecode is in a maker's own track, such as Sony's `rtmd`, and not in `tmcd`."""
+    crop_px: tuple[int, ...] = ()
+    """What the container cuts from the top, bottom, left and right, if anything."""
 
     def time_s(self, pts: int) -> Fraction:
         return pts * self.time_base_s - self.origin_s
@@ -56,12 +59,15 @@ class VideoFacts:
 class OpenVideo:
     """A demuxer on the file's footage stream. Each thread needs its own."""
 
-    def __init__(self, path: Path, label: str, *, skips_probe: bool = False) -> None:
-        """`label` stands for the file in messages. See `may_skip_probe`."""
+    def __init__(
+        self, given: Path | Source, label: str | None = None, *, skips_probe: bool = False
+    ) -> None:
+        """`label` stands for a path in messages. See `may_skip_probe`."""
+        source = as_source(given, label)
         self._options = _OPEN_OPTIONS | ({"skip_frame": "all"} if skips_probe else {})
-        check_readable(path, label)
-        _refuse_camera_raw(path.suffix.lower(), label)
-        self.path, self.label, self.size_bytes = path, label, path.stat().st_size
+        self.source, self.label, self.size_bytes = source, source.label, source.size_bytes
+        refuse_camera_raw(source.suffix.lower(), self.label)
+        self._format_name: str | None = None
         self._open()
 
     def rewind(self) -> None:
@@ -70,9 +76,15 @@ class OpenVideo:
         self._open()
 
     def _open(self) -> None:
-        self._file = self.path.open("rb", buffering=0)
+        self._file = self.source.open()
         try:
             self.container = self._open_container()
+            if not self._format_name and self.container.format.name in ("jpeg_pipe", "mjpeg"):
+                check_motion_jpeg(self.container, self.source)
+                self.container.close()
+                self._file.seek(0)
+                self._format_name = "mjpeg"
+                self.container = self._open_container()
             self.stream = self._footage_stream()
         except BaseException:
             self._file.close()
@@ -88,8 +100,7 @@ class OpenVideo:
     @property
     def may_skip_probe(self) -> bool:
         """Opening H.264 decodes a frame to learn its facts. In MP4, decoding needs none."""
-        is_mp4 = self.container.format.name.startswith("mov")
-        return is_mp4 and self.stream.codec_context.name == "h264"
+        return self._is_quicktime and self.stream.codec_context.name == "h264"
 
     def facts(self) -> VideoFacts:
         stream, codec = self.stream, self.stream.codec_context
@@ -97,16 +108,11 @@ class OpenVideo:
         frame_rate = (
             _fraction(stream.guessed_rate) or _fraction(stream.average_rate) or Fraction(25)
         )
-        tags = [
-            stream.metadata,
-            self.container.metadata,
-            *(s.metadata for s in self.container.streams),
-        ]
-        label = next((v for tag in tags for k, v in tag.items() if k.lower() == "timecode"), None)
-        has_track = label and self.container.format.name.startswith("mov")
-        track_rate = timecode_track_rate(self.path) if has_track else None
-        if track_rate and round(track_rate) == round(frame_rate):
-            track_rate = None  # 2997/100, say, where the video has 30000/1001.
+        audio = next((s.codec_context for s in self.container.streams.audio), None)
+        label, track_rate = self._start_timecode()
+        has_private_timecode = bool(label) and self._is_quicktime and track_rate is None
+        if track_rate is None or round(track_rate) == round(frame_rate):
+            track_rate = frame_rate  # The track says 2997/100, say, for 30000/1001.
         return VideoFacts(
             width_px=codec.width,
             height_px=codec.height,
@@ -116,9 +122,29 @@ class OpenVideo:
             origin_s=self._origin_s(),
             frame_rate=frame_rate,
             pixel_aspect=_fraction(stream.sample_aspect_ratio) or Fraction(1),
-            timecode=Timecode.starting_at(label, track_rate or frame_rate),
+            timecode=Timecode.starting_at(label, track_rate).at_rate(standard_rate(track_rate)),
             has_audio=bool(self.container.streams.audio),
+            audio_channel_count=audio.channels if audio else 0,
+            audio_rate_hz=audio.sample_rate if audio else 0,
+            colour_codes=(codec.color_primaries, codec.color_trc, codec.colorspace),
+            has_private_timecode=has_private_timecode,
+            crop_px=self._crop_px(),
         )
+
+    @property
+    def _is_quicktime(self) -> bool:
+        return self.container.format.name.startswith("mov")
+
+    def _start_timecode(self) -> tuple[str | None, Fraction | None]:
+        """Its label, and the rate of the `tmcd` track if there is one."""
+        holders = (self.stream, self.container, *self.container.streams)
+        tags = (tag for holder in holders for tag in holder.metadata.items())
+        label = next((value for key, value in tags if key.lower() == "timecode"), None)
+        return label, timecode_track_rate(self.source) if label and self._is_quicktime else None
+
+    def _crop_px(self) -> tuple[int, ...]:
+        edges = self.stream.codec_context.coded_side_data.get("frame_cropping")
+        return struct.unpack("<4I", edges) if edges and any(edges) else ()
 
     def _origin_s(self) -> Fraction:
         origin_s = Fraction(self.container.start_time or 0, av.time_base)
@@ -132,7 +158,11 @@ class OpenVideo:
     def _open_container(self) -> InputContainer:
         try:
             container: InputContainer = av.open(
-                self._file, "r", options=self._options, buffer_size=_READ_BUFFER_BYTES
+                self._file,
+                "r",
+                self._format_name,
+                options=self._options,
+                buffer_size=_READ_BUFFER_BYTES,
             )
         except (av.FFmpegError, OSError) as error:
             self._file.seek(0)
@@ -147,22 +177,7 @@ class OpenVideo:
         return container
 
     def _footage_stream(self) -> VideoStream:
-        """The longest moving picture: never cover art or a thumbnail track."""
-        format_name = self.container.format.name
-        if format_name in _TEXT_FORMATS:
-            raise InputError(f"{self.label}: is text, not a video")
-        if format_name == "image2" or format_name.endswith("_pipe"):
-            raise InputError(
-                f"{self.label}: is a photo, not a video; `filmstrip rank` takes photos"
-            )
-        stills = Disposition.attached_pic | Disposition.timed_thumbnails
-        streams = [s for s in self.container.streams.video if not s.disposition & stills]
-        if not streams:
-            raise InputError(f"{self.label}: has no video stream")
-        stream = max(streams, key=_footage_rank)
-        if stream.codec_context is None:
-            raise InputError(f"{self.label}: its video is in a codec that FFmpeg cannot decode")
-        _refuse_camera_raw(stream.codec_context.name, self.label)
+        stream = footage_stream(self.container, self.label)
         codec = stream.codec_context
         width, height = (codec.width, codec.height) if codec.width else self._stated_size(stream)
         if width * height > MAX_FRAME_PIXELS:
@@ -177,29 +192,13 @@ class OpenVideo:
         options = self._options | {"codec_whitelist": "none"}
         with (
             contextlib.suppress(av.FFmpegError, OSError, IndexError),
-            self.path.open("rb") as file,
+            self.source.open() as file,
             av.open(file, "r", options=options) as container,
         ):
             codec = container.streams[stream.index].codec_context
             if isinstance(codec, av.VideoCodecContext):
                 return codec.width, codec.height
         return 0, 0
-
-
-def _footage_rank(stream: VideoStream) -> tuple[bool, bool, bool, int]:
-    decodable = stream.codec_context is not None
-    is_default = bool(stream.disposition & Disposition.default)
-    return (
-        decodable,
-        stream.frames != 1,
-        is_default,
-        stream.codec_context.width * stream.codec_context.height if decodable else 0,
-    )
-
-
-def _refuse_camera_raw(extension_or_codec: str, label: str) -> None:
-    if name := _CAMERA_RAW_NAMES.get(extension_or_codec):
-        raise InputError(f"{label}: is {name}, which needs its maker's software; export it first")
 
 
 def _fraction(rational: Any) -> Fraction:

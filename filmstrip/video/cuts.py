@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 
 import numpy as np
-from av.video.reformatter import Interpolation, VideoReformatter
-from PIL import Image
 
 from filmstrip.video.footage import Footage
 
@@ -56,14 +54,12 @@ def find_cuts(
 
 def _tiny_frames(footage: Footage, group: range, thread_count: int) -> list[np.ndarray]:
     """One for each frame. A frame that does not decode repeats its neighbour."""
-    scaler, wanted_pts = VideoReformatter(), footage.index.pts[group.start : group.stop]
+    wanted_pts = footage.index.pts[group.start : group.stop]
     width, height = _SAMPLED_SIZE
     found = {}
     for decoded in footage.frames(wanted_pts.tolist(), thread_count):
-        small = scaler.reformat(
-            decoded.frame, width, height, "rgb24", interpolation=Interpolation.POINT, threads=1
-        )
-        found[decoded.pts] = np.asarray(Image.fromarray(small.to_ndarray()).reduce(_POOLING))
+        small = footage.display.tiny(decoded.frame, _SAMPLED_SIZE)
+        found[decoded.pts] = np.asarray(small.reduce(_POOLING))
     latest = next(
         iter(found.values()), np.zeros((height // _POOLING, width // _POOLING, 3), np.uint8)
     )

@@ -6,11 +6,13 @@ import av  # Before decord, whose own FFmpeg would otherwise stand in for PyAV's
 import numpy as np
 from PIL import Image
 
+from filmstrip.colour import is_hdr
 from filmstrip.video.container import OpenVideo, VideoFacts
 from filmstrip.video.decoder import DecodedFrame, PyAvDecoder
-from filmstrip.video.display import is_hdr, is_untagged_hd, read_turn
+from filmstrip.video.display import read_turn
 from filmstrip.video.frame_index import FrameIndex
 from filmstrip.video.index_scan import read_packets
+from filmstrip.video.rgb import is_plain, is_untagged_hd
 from triage_model.errors import InputError, needs_extra
 
 _CODECS = {"h264", "hevc", "vp8", "vp9", "prores", "mjpeg"}
@@ -44,8 +46,12 @@ class DecordDecoder:
         self._has_wrong_matrix = is_untagged_hd(video.stream.codec_context)
         self._errors = (decord.DECORDError, RuntimeError)
         self.damaged_pts: set[int] = set()
+        if video.source.path is None:
+            raise _refusal(video, "anything but a file on this machine")
         try:
-            self._reader = decord.VideoReader(str(video.path.absolute()), num_threads=thread_count)
+            self._reader = decord.VideoReader(
+                str(video.source.path.absolute()), num_threads=thread_count
+            )
         except (*self._errors, UnicodeError) as error:
             raise _refusal(video, "this file, which it cannot open") from error
         if len(self._reader) != len(index.pts):
@@ -79,6 +85,7 @@ def check_suits_decord(video: OpenVideo, facts: VideoFacts, index: FrameIndex) -
             f"{container_name} files",
         ),
         (facts.codec not in _CODECS, f"{facts.codec} video"),
+        (facts.crop_px, "video that its container crops"),
         (index.is_cut_off, "files that are cut off"),
         (has_edits, "files with hidden frames, such as trimmed MP4"),
         (not video.container.duration, "files with no duration, such as browser recordings"),
@@ -93,7 +100,8 @@ def check_suits_decord(video: OpenVideo, facts: VideoFacts, index: FrameIndex) -
             frame = decoded.frame
             for is_unfit, kind in (
                 ((frame.width, frame.height) != (facts.width_px, facts.height_px), "size changes"),
-                (is_hdr(frame), "HDR video"),
+                (is_hdr(frame.color_trc), "HDR video"),
+                (not is_plain(frame), "wide gamuts, rare matrices and transparency"),
                 (facts.codec == "h264" and "444" in frame.format.name, "4:4:4 H.264"),
                 (frame.interlaced_frame, "interlaced video"),
                 (read_turn(frame) is not None, "rotated or mirrored video"),

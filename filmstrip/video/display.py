@@ -9,10 +9,10 @@ from av.filter import Graph
 from av.video.reformatter import Interpolation, VideoReformatter
 from PIL import Image, ImageFilter
 
-from filmstrip.video import hdr
+from filmstrip import colour
+from filmstrip.video import rgb
 from triage_model.pictures import Pixels, model_size
 
-_UNSPECIFIED_MATRIX = 2
 _MAX_PIXEL_STRETCH = 4
 _FINE_SCALING = Interpolation.BICUBIC | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
 _Turn = Image.Transpose
@@ -33,13 +33,17 @@ class Display:
     """Converts the frames of one video. Threads may share it, but not a frame."""
 
     def __init__(
-        self, pixel_aspect: Fraction, first_frame: av.VideoFrame, lut: ImageFilter.Color3DLUT | None
+        self,
+        pixel_aspect: Fraction,
+        first_frame: av.VideoFrame,
+        lut: ImageFilter.Color3DLUT | None,
+        label: str,
     ) -> None:
-        """A `lut` takes the place of tone mapping."""
+        """A `lut` takes the place of the conversion to sRGB. `label` names the file in errors."""
         is_plausible = 1 / _MAX_PIXEL_STRETCH <= pixel_aspect <= _MAX_PIXEL_STRETCH
         self._pixel_aspect = pixel_aspect if is_plausible else Fraction(1)
         self._turn = read_turn(first_frame)
-        self._lut = lut
+        self._lut, self._label = lut, label
         self._scalers = threading.local()
         self.first_size = self.size(first_frame)
 
@@ -49,13 +53,16 @@ class Display:
 
     def for_model(self, frame: av.VideoFrame) -> Pixels:
         width, height = self.size(frame)
-        small = self._convert(frame, model_size(width / height), Interpolation.BILINEAR)
-        return np.asarray(self._graded(small, frame))
+        return np.asarray(self._graded(frame, model_size(width / height), Interpolation.BILINEAR))
+
+    def tiny(self, frame: av.VideoFrame, size: tuple[int, int]) -> Image.Image:
+        """Samples of the frame, ungraded, for telling one shot from another."""
+        return self._convert(frame, size, Interpolation.POINT)
 
     def for_faces(self, frame: av.VideoFrame) -> Image.Image:
         """At full size, converted the quick way. Faces show well enough with no colour table."""
         size, scaling = self.size(frame), Interpolation.FAST_BILINEAR
-        if frame.format.components[0].bits > 8:
+        if frame.format.components[0].bits > 8 and rgb.has_usual_matrix(frame):
             # Each of these two steps has a fast path in FFmpeg, and the single step has none.
             frame = frame.reformat(format="yuv420p", interpolation=scaling, threads=1)
         return self._convert(frame, size, scaling, "RGBX")
@@ -64,47 +71,51 @@ class Display:
         """The frame for people to look at, at `size` or at full size."""
         if frame.interlaced_frame:
             frame = _deinterlace(frame)
-        return self._graded(self._convert(frame, size or self.size(frame), _FINE_SCALING), frame)
+        return self._graded(frame, size or self.size(frame), _FINE_SCALING)
 
-    def _graded(self, picture: Image.Image, frame: av.VideoFrame) -> Image.Image:
-        table = self._lut or (hdr.tone_map(frame.color_trc) if is_hdr(frame) else None)
-        return picture.filter(table) if table else picture
+    def _graded(
+        self, frame: av.VideoFrame, size: tuple[int, int], scaling: Interpolation
+    ) -> Image.Image:
+        primaries, transfer = frame.color_primaries, frame.color_trc
+        if self._lut or not colour.needs_conversion(primaries, transfer):
+            picture = self._convert(frame, size, scaling)
+            return picture.filter(self._lut) if self._lut else picture
+        # Eight bits of HDR show bands, which only people mind.
+        pixels = self._pixels(frame, size, scaling, is_deep=scaling == _FINE_SCALING)
+        return self._upright(Image.fromarray(colour.to_srgb(pixels, primaries, transfer)))
 
     def _convert(
         self, frame: av.VideoFrame, size: tuple[int, int], scaling: Interpolation, mode: str = "RGB"
     ) -> Image.Image:
         """Pillow takes RGBX with no copy."""
-        # Setting a scaler up costs more than using it, so each thread keeps one of each kind.
-        scaler = vars(self._scalers).setdefault(str(scaling), VideoReformatter())
-        width, height = self._turned(size)
-        rgb = scaler.reformat(
-            frame,
-            width,
-            height,
-            {"RGB": "rgb24", "RGBX": "rgb0"}[mode],
-            src_colorspace="ITU709" if is_untagged_hd(frame) else None,
-            interpolation=scaling,
-            threads=1,
-        )
-        plane = rgb.planes[0]
+        if rgb.has_alpha(frame) or not rgb.has_usual_matrix(frame):
+            return self._upright(Image.fromarray(self._pixels(frame, size, scaling)).convert(mode))
+        size, layout = self._turned(size), {"RGB": "rgb24", "RGBX": "rgb0"}[mode]
+        plane = rgb.scale(self._scaler(scaling), frame, size, layout, scaling).planes[0]
         data = np.frombuffer(memoryview(plane), np.uint8)
-        picture = Image.frombuffer(mode, (width, height), data, "raw", mode, plane.line_size, 1)
+        return self._upright(Image.frombuffer(mode, size, data, "raw", mode, plane.line_size, 1))
+
+    def _pixels(
+        self,
+        frame: av.VideoFrame,
+        size: tuple[int, int],
+        scaling: Interpolation,
+        *,
+        is_deep: bool = False,
+    ) -> np.ndarray:
+        rgb.check_matrix(frame, self._label)
+        return rgb.pixels(self._scaler(scaling), frame, self._turned(size), scaling, is_deep)
+
+    def _scaler(self, scaling: Interpolation) -> VideoReformatter:
+        """Setting one up costs more than using it, so each thread keeps one of each kind."""
+        scalers: dict[str, VideoReformatter] = vars(self._scalers)
+        return scalers.setdefault(str(scaling), VideoReformatter())
+
+    def _upright(self, picture: Image.Image) -> Image.Image:
         return picture if self._turn is None else picture.transpose(self._turn)
 
     def _turned(self, size: tuple[int, int]) -> tuple[int, int]:
         return size[::-1] if self._turn in _SIDEWAYS_TURNS else size
-
-
-def is_hdr(frame: av.VideoFrame) -> bool:
-    return frame.color_trc in (hdr.PQ_TRANSFER, hdr.HLG_TRANSFER)
-
-
-def is_untagged_hd(frame: av.VideoFrame | av.VideoCodecContext) -> bool:
-    """Players take such footage to be BT.709; FFmpeg's scaler would assume BT.601."""
-    is_hd = max(frame.width, frame.height) >= 1280 or min(frame.width, frame.height) > 576
-    layout = frame.format.name if frame.format else ""
-    is_video_yuv = layout.startswith(("yuv", "nv")) and not layout.startswith("yuvj")
-    return frame.colorspace == _UNSPECIFIED_MATRIX and is_hd and is_video_yuv
 
 
 def read_turn(frame: av.VideoFrame) -> Image.Transpose | None:

@@ -1,23 +1,29 @@
 """A video file that many threads can take frames from."""
 
+import contextlib
 import ctypes
 import sys
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from fractions import Fraction
 from pathlib import Path
 
 from PIL import ImageFilter
 
 from filmstrip.options import DecoderName
+from filmstrip.sources.given import as_source
+from filmstrip.sources.source import Source
 from filmstrip.video.container import OpenVideo
 from filmstrip.video.decoder import DecodedFrame, Decoder, PyAvDecoder
 from filmstrip.video.decord_decoder import DecordDecoder, check_suits_decord
 from filmstrip.video.display import Display
+from filmstrip.video.frame_index import FrameIndex
 from filmstrip.video.index_estimate import estimate_index
 from filmstrip.video.index_scan import scan_index
+from filmstrip.video.keyframe_check import has_false_keyframes, is_true_keyframe
 from filmstrip.video.work import FULL_HD_PIXELS
+from triage_model.errors import InputError
 from triage_model.runtime.judge import core_count
 
 # Each decoding thread holds several frames, so large frames get fewer threads.
@@ -29,7 +35,7 @@ class Footage:
 
     def __init__(
         self,
-        path: Path,
+        path: Path | Source,
         label: str,
         check_cancelled: Callable[[], None],
         *,
@@ -38,18 +44,18 @@ class Footage:
         lut: ImageFilter.Color3DLUT | None = None,
     ) -> None:
         """Unless `exact`, a large file's index is estimated from the container's tables."""
-        self.label, self._path, self._check_cancelled = label, path, check_cancelled
+        self.label, self._source, self._check_job = label, as_source(path, label), check_cancelled
         self._uses_decord, self._lut = decoder_name == "decord", lut
-        video = OpenVideo(path, label)
-        try:
+        with self._checked(), contextlib.ExitStack() as on_failure:
+            video = OpenVideo(self._source)
+            on_failure.callback(video.close)
+            self.size_bytes = video.size_bytes
             self.facts, self._skips_probe = video.facts(), video.may_skip_probe
-            index = None if exact or self._uses_decord else estimate_index(video, self.facts)
-            self.index = index or scan_index(video, self.facts, check_cancelled)
+            self.index = self._read_index(video, exact=exact or self._uses_decord)
             if self._uses_decord:
                 check_suits_decord(video, self.facts, self.index)
-        except BaseException:
-            video.close()
-            raise
+            self._source.check()
+            on_failure.pop_all()
         self.area = max(self.facts.width_px * self.facts.height_px, 1) / FULL_HD_PIXELS
         """Of a frame, where 1080p is 1."""
         self.thread_count = min(core_count(), max(int(_MAX_FULL_HD_THREADS / self.area), 2))
@@ -96,18 +102,42 @@ class Footage:
             for decoded in decoder.decode(wanted_pts, self._check_cancelled):
                 with self._lock:
                     self._display = self._display or Display(
-                        self.facts.pixel_aspect, decoded.frame, self._lut
+                        self.facts.pixel_aspect, decoded.frame, self._lut, self.label
                     )
                 yield decoded
+            self._source.check()
         finally:
             self._idle_by_thread_count[thread_count].append(decoder)
+
+    def _read_index(self, video: OpenVideo, *, exact: bool) -> FrameIndex:
+        index = None if exact else estimate_index(video, self.facts)
+        index = index or scan_index(video, self.facts, self._check_cancelled)
+        if not has_false_keyframes(video, self.facts, index, self._check_cancelled):
+            return index
+        index = scan_index(video, self.facts, self._check_cancelled, is_true_keyframe)
+        video.rewind()  # For a codec that has not been opened yet.
+        return index
+
+    def _check_cancelled(self) -> None:
+        self._check_job()
+        self._source.check()
+
+    @contextlib.contextmanager
+    def _checked(self) -> Iterator[None]:
+        """A failed transfer looks like a damaged file, so its own error comes first."""
+        try:
+            yield
+        except InputError:
+            self._source.check()
+            raise
 
     def _take_decoder(self, thread_count: int) -> Decoder:
         with self._lock:
             if idle := self._idle_by_thread_count[thread_count]:
                 return idle.pop()
             video = self._unused_videos.pop() if self._unused_videos else None
-        video = video or OpenVideo(self._path, self.label, skips_probe=self._skips_probe)
+        with self._checked():
+            video = video or OpenVideo(self._source, skips_probe=self._skips_probe)
         decoder: Decoder = (
             DecordDecoder(video, self.index, thread_count)
             if self._uses_decord

@@ -13,10 +13,12 @@ from filmstrip.video.container import OpenVideo, VideoFacts
 from filmstrip.video.frame_index import UNKNOWN_POSITION, FrameIndex, Integers, Keyframes
 from triage_model.errors import InputError, LimitError
 
+type VideoPacket = av.Packet[VideoStream]
+
 _MAX_GAP_S = 10
 
 
-def read_packets(video: OpenVideo) -> Iterator[av.Packet[VideoStream]]:
+def read_packets(video: OpenVideo) -> Iterator[VideoPacket]:
     """The footage's packets from the current position, up to the end or to unreadable data."""
     try:
         yield from (packet for packet in video.container.demux(video.stream) if packet.size)
@@ -26,10 +28,14 @@ def read_packets(video: OpenVideo) -> Iterator[av.Packet[VideoStream]]:
 
 
 def scan_index(
-    video: OpenVideo, facts: VideoFacts, check_cancelled: Callable[[], None]
+    video: OpenVideo,
+    facts: VideoFacts,
+    check_cancelled: Callable[[], None],
+    is_keyframe: Callable[[VideoPacket], bool] = lambda packet: packet.is_keyframe,
 ) -> FrameIndex:
     """An exact index, from reading every packet of a file that stands at its start."""
-    table = np.fromiter(_packet_rows(video, facts, check_cancelled), np.dtype((np.int64, 7)))
+    rows = _packet_rows(video, facts, check_cancelled, is_keyframe)
+    table = np.fromiter(rows, np.dtype((np.int64, 7)))
     if not len(table):
         raise InputError(f"{video.label}: its video stream holds no frames")
     pts, offsets, positions, sizes, durations, is_key, is_hidden = table.T
@@ -77,7 +83,10 @@ def _has_flag(video: OpenVideo, flag: Flags) -> bool:
 
 
 def _packet_rows(
-    video: OpenVideo, facts: VideoFacts, check_cancelled: Callable[[], None]
+    video: OpenVideo,
+    facts: VideoFacts,
+    check_cancelled: Callable[[], None],
+    is_keyframe: Callable[[VideoPacket], bool],
 ) -> Iterator[tuple[int, ...]]:
     may_break, frame_ticks = has_timestamp_breaks(video), nominal_frame_ticks(facts)
     max_gap_ticks = int(_MAX_GAP_S / facts.time_base_s)
@@ -99,7 +108,7 @@ def _packet_rows(
             position,
             packet.size,
             packet.duration or 0,
-            packet.is_keyframe,
+            is_keyframe(packet),
             packet.is_discard,
         )
 
