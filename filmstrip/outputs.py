@@ -78,9 +78,11 @@ class Outputs:
     def check(self, path: Path) -> None:
         """Refuse a name that may not be written to."""
         with writing(path):
-            if not path.exists():
+            try:
+                status = path.stat()
+            except FileNotFoundError:
                 return
-            if not path.is_file():
+            if not stat.S_ISREG(status.st_mode):
                 raise OutputError(f"{path}: exists and is not a file")
             if not os.access(path, os.W_OK):
                 raise OutputError(f"{path}: is read-only")

@@ -94,6 +94,13 @@ def test_stills_of_videos_with_one_stem_stay_apart_and_none_goes_stale(twins, wo
     ]
 
 
+def test_a_long_name_leaves_room_and_case_is_not_confused(twins, workspace):
+    names_given = ("é" * 124 + ".mp4", "é" * 123 + ".mp4", "b.mp4", "B.mov")
+    for name, video in zip(names_given, (*twins[:2], *twins[:2]), strict=True):
+        filmstrip.summarize(shutil.copy(video, workspace / name), 1, frames_dir=workspace / "s")
+    assert len(names(workspace / "s")) == 4
+
+
 def test_the_default_strip_of_another_video_is_kept(run, twins, workspace):
     for video in (twins[0], twins[1], twins[0]):
         assert run(video, "-n", 1).returncode == 0

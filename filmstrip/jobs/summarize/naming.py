@@ -14,6 +14,9 @@ from filmstrip.outputs import writing
 from filmstrip.provenance import Origin, is_from_another
 from filmstrip.sources.source import Source
 
+# A name holds 255 bytes, and this leaves room for what follows the stem.
+_MAX_STEM_BYTES = 220
+
 
 def origin_of(video: Source) -> Origin:
     label = os.fsencode(video.label)
@@ -52,29 +55,39 @@ class Stills:
 
     def earlier(self) -> dict[Path, int]:
         """The files with such names, in any size and format, with their numbers."""
-        found = _matching(self.folder, rf"{re.escape(self.stem)}\.filmstrip-(\d+)(-\d+w)?\.\w+")
+        found = _matching(self.folder, self.stem, r"\.filmstrip-(\d+)(-\d+w)?\.\w+")
         return {path: int(match[1]) for path, match in found.items()}
 
 
 def companions_of(output: Path) -> Iterable[Path]:
     """The files that went with an earlier output of this name."""
     pattern = format_of(output).companions
-    return _matching(output.parent, re.escape(output.stem) + pattern) if pattern else ()
+    return _matching(output.parent, output.stem, pattern) if pattern else ()
 
 
-def _matching(folder: Path, pattern: str) -> dict[Path, re.Match[str]]:
+def _matching(folder: Path, stem: str, pattern: str) -> dict[Path, re.Match[str]]:
+    """The files named with this stem, in another case too if the file system ignores that."""
+    start, found = stem.lower(), {}
     with writing(folder):
-        paths = list(folder.iterdir()) if folder.is_dir() else []
-    # Where the file system ignores case, so must the search for a name's owner.
-    found = {path: re.fullmatch(pattern, path.name, re.IGNORECASE) for path in paths}
-    return {path: match for path, match in found.items() if match}
+        for name in os.listdir(folder) if folder.is_dir() else ():  # noqa: PTH208 (names are faster)
+            rest = name[len(stem) :]
+            if name.lower().startswith(start) and (match := re.fullmatch(pattern, rest)):
+                found[folder / (stem + rest)] = match
+    return {path: match for path, match in found.items() if path.exists()}
 
 
 def _free_stem(video: Source, files_of: Callable[[str], Iterable[Path]]) -> str:
     """The first of `a`, `a.mp4`, `a.mp4-2` and so on that no other video's files have."""
-    origin, numbered = origin_of(video), (f"{video.name}-{n}" for n in itertools.count(2))
+    origin, (stem, name) = origin_of(video), map(_with_room, (video.stem, video.name))
     return next(
-        stem
-        for stem in itertools.chain((video.stem, video.name), numbered)
-        if not any(is_from_another(path, origin) for path in files_of(stem))
+        one
+        for one in itertools.chain((stem, name), (f"{name}-{n}" for n in itertools.count(2)))
+        if not any(is_from_another(path, origin) for path in files_of(one))
     )
+
+
+def _with_room(stem: str) -> str:
+    stem = stem[:_MAX_STEM_BYTES]
+    while len(os.fsencode(stem)) > _MAX_STEM_BYTES:
+        stem = stem[:-1]
+    return stem
