@@ -17,7 +17,6 @@ from filmstrip.jobs.summarize.winner import Rival, Winner
 from filmstrip.options import MAX_ASPECT, SummaryOptions
 from filmstrip.options.summary import DEFAULT_CLIP_S, DEFAULT_CLIP_WIDTH_PX
 from filmstrip.results.summary import Pick, Picked, RunnerUp, StripLayout, Thumbnail, VideoInfo
-from filmstrip.timecode import frame_count
 from filmstrip.video.footage import Footage
 from filmstrip.video.windows import Window
 from triage_model.enhance.crop import Size
@@ -117,6 +116,11 @@ class Presenter:
             origin_s=float(self._origin_s),
             end_s=float(facts.time_s(index.end_pts)),
             has_audio=facts.has_audio,
+            audio_channel_count=facts.audio_channel_count,
+            audio_rate_hz=facts.audio_rate_hz,
+            colour_codes=facts.colour_codes,
+            has_private_timecode=facts.has_private_timecode,
+            size_bytes=self._footage.size_bytes,
         )
 
     @cached_property
@@ -129,10 +133,7 @@ class Presenter:
 
     def _timecode(self, time_s: Fraction) -> str:
         facts = self._footage.facts
-        frame = frame_count(time_s - self._origin_s, facts.frame_rate)
-        # Where timecode runs at half the rate, two frames share a label.
-        labels = int(frame * facts.timecode.rate / facts.frame_rate + Fraction(1, 4))
-        return facts.timecode.label(facts.timecode.start_frame + labels)
+        return facts.timecode.label_after(time_s - self._origin_s, facts.frame_rate)
 
     def _enhancement(
         self, winner: Winner
