@@ -5,7 +5,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, NoReturn
+from typing import Any, BinaryIO, NoReturn
 
 from triage_model.errors import OptionError
 
@@ -38,10 +38,25 @@ def add_json_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the result as one JSON object")
 
 
+def add_photos_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "photos",
+        metavar="PHOTO",
+        nargs="+",
+        type=input_named,
+        help="JPEG, HEIC, AVIF, WebP, PNG, TIFF or RAW: a file, a URL, or - for standard input",
+    )
+
+
 def add_force_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--force", action="store_true", help="replace files that are not Filmstrip's own, or edited"
     )
+
+
+def input_named(argument: str) -> str | BinaryIO:
+    """For `type=`: `-` is standard input."""
+    return sys.stdin.buffer if argument == "-" else argument
 
 
 def printable(text: object) -> str:

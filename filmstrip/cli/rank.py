@@ -2,16 +2,14 @@
 
 import argparse
 
-from filmstrip.cli.common import add_json_option, printable
+from filmstrip.cli.common import add_json_option, add_photos_argument, printable
 from filmstrip.cli.runner import add_runner_options, choose_job
 from filmstrip.export.json_report import result_json
 
 
 def describe(parser: argparse.ArgumentParser) -> None:
     parser.description = "Rank the photos of one series, best first."
-    parser.add_argument(
-        "photos", metavar="PHOTO", nargs="+", help="JPEG, HEIC, AVIF, WebP, PNG, TIFF or RAW"
-    )
+    add_photos_argument(parser)
     add_json_option(parser)
     add_runner_options(parser)
 

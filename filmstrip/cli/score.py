@@ -2,15 +2,15 @@
 
 import argparse
 
-from filmstrip.cli.common import add_json_option, printable
+from filmstrip.cli.common import add_json_option, add_photos_argument, printable
 from filmstrip.cli.runner import add_runner_options, choose_job
 from filmstrip.export.json_report import result_json
 
 
 def describe(parser: argparse.ArgumentParser) -> None:
     parser.description = "Score how attractive each photo is."
+    add_photos_argument(parser)
     add = parser.add_argument
-    add("photos", metavar="PHOTO", nargs="+", help="JPEG, HEIC, AVIF, WebP, PNG, TIFF or RAW")
     add("--scorer", metavar="FILE", help="a scorer made by `filmstrip model attractiveness`")
     add(
         "--tags",

@@ -5,7 +5,7 @@ import itertools
 import sys
 
 import filmstrip
-from filmstrip.cli.common import add_json_option, printable, progress_bar, say
+from filmstrip.cli.common import add_json_option, input_named, printable, progress_bar, say
 from filmstrip.cli.runner import add_runner_options, choose_job
 from filmstrip.cli.summary_options import add_summary_options, summary_settings
 from filmstrip.export.formats import FORMATS
@@ -30,7 +30,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
     parser.description = "Pick the best frame in each window of a video, and draw them as a strip."
     parser.epilog = f"A TIME is written 90, 1:30, 0:01:30.5, 10s or 2m.\n\n{_OTHER_COMMANDS}"
     add = parser.add_argument
-    add("video", metavar="VIDEO", help="a file, a URL, or - for standard input")
+    add("video", metavar="VIDEO", type=input_named, help="a file, a URL, or - for standard input")
     by_purpose = itertools.groupby(FORMATS, lambda ending: FORMATS[ending].purpose)
     formats = ", ".join(f"{purpose} ({' '.join(endings)})" for purpose, endings in by_purpose)
     add(
@@ -54,12 +54,11 @@ def run(arguments: argparse.Namespace) -> None:
     if is_piped and (arguments.json or sys.stdout.isatty()):
         problem = "--json needs it too" if arguments.json else "that is a terminal"
         raise OptionError(f"-o - writes to standard output, but {problem}")
-    video = sys.stdin.buffer if arguments.video == "-" else arguments.video
-    named = as_source(video)
+    named = as_source(arguments.video)
     outputs = arguments.output or [str(default_strip(named))]
     with progress_bar(named.name) as on_progress:
         summary = choose_job("summarize", arguments)(
-            video,
+            arguments.video,
             output=[sys.stdout.buffer if output == "-" else output for output in outputs],
             output_format=arguments.format,
             frames_dir=arguments.frames,

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable
-from pathlib import Path
 from typing import Unpack
 
 from filmstrip.files import StrPath
@@ -51,9 +50,7 @@ def summarize(
     with as_source(video, cancel=cancel) as source:
         delivery = plan_delivery(source, n, **keywords)
         judge = load_judge(model, device)
-        picker = Picker(
-            Path(source.label), delivery.options, judge, bank=bank, on_progress=on_progress
-        )
+        picker = Picker(source, delivery.options, judge, bank=bank, on_progress=on_progress)
         return delivery.carry_out(picker)
 
 
