@@ -1,5 +1,6 @@
 """Albums made on the spot, and exiftool as the reader of what we write."""
 
+import dataclasses
 import json
 import shutil
 import subprocess
@@ -9,6 +10,7 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image, ImageDraw
 
+from filmstrip.photos.identity import identify
 from tests import media
 
 needs_exiftool = pytest.mark.skipif(not shutil.which("exiftool"), reason="needs exiftool")
@@ -59,6 +61,23 @@ def write_album(folder):
     for second, (name, photo) in enumerate(photos.items()):
         save_shot(folder / f"{name}.jpg", photo, second)
     return folder
+
+
+def save_choices(album, others_by_keeper):
+    """As the viewer saves them. Photos are named by stem, and a keeper of None drops a series."""
+    choices = [
+        {"keepers": [f"{keeper}.jpg"] if keeper else [], "others": [f"{x}.jpg" for x in others]}
+        for keeper, others in others_by_keeper.items()
+    ]
+    seen = [name for choice in choices for name in choice["keepers"] + choice["others"]]
+    photos = {name: dataclasses.asdict(identify(album / name)) for name in seen}
+    saved = {"format_version": 2, "album": str(album), "choices": choices, "photos": photos}
+    (path := album.with_name("choices.json")).write_text(json.dumps(saved))
+    return path
+
+
+def kept(culling):
+    return [photo.path.stem for photo in culling.keepers]
 
 
 def names(culling):

@@ -3,14 +3,15 @@
 import csv
 import json
 import os
-import shutil
 
 import av
+import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageChops
 
 import filmstrip
-from filmstrip.jobs.cull import job
+from filmstrip.jobs.cull import surveying
+from filmstrip.jobs.cull.best import Entrant, choose_varied
 from filmstrip.jobs.cull.cache import album_folder
 from filmstrip.jobs.cull.verdicts import stars
 from tests import media
@@ -41,6 +42,42 @@ def test_the_viewer_stays_out_of_an_album_that_is_the_current_folder(run, worksp
     assert contents(workspace) == before
 
 
+def test_no_cache_leaves_no_thumbnail_in_the_cache(run, workspace, tmp_path):
+    write_album(workspace)
+    assert (
+        run("cull", ".", "--no-cache", env=os.environ | {"TMPDIR": str(tmp_path)}).returncode == 0
+    )
+    assert not list((tmp_path / "cache").rglob("*.jpg"))
+    [folder] = tmp_path.glob("filmstrip-*")
+    assert (folder.stat().st_mode & 0o77, len(list(folder.rglob("*.jpg")))) == (0, 6)
+
+
+def test_what_is_made_from_a_private_photo_is_private(album, tmp_path):
+    (album / "c1.jpg").chmod(0o600)
+    made = tmp_path / "made"
+    filmstrip.cull(album, output=made / "a.html", copy_keepers=made / "keepers")
+    private = [path for path in made.rglob("*.jpg") if not path.stat().st_mode & 0o77]
+    assert sorted(path.parent.name for path in private) == ["a.html.filmstrip-pictures", "keepers"]
+    assert not album_folder(album).stat().st_mode & 0o77
+
+
+def test_an_output_replaces_only_an_earlier_one(album):
+    (labels := album / "labels.csv").write_text("file,rating")
+    with pytest.raises(filmstrip.OutputError, match="--force"):
+        filmstrip.cull(album, output=labels)
+    assert labels.read_text() == "file,rating"
+    filmstrip.cull(album, output=labels, force=True)
+    filmstrip.cull(album, output=labels, keep=2)
+    assert labels.read_text().count(",keeper\n") == 5
+
+
+def test_two_viewers_keep_their_own_pictures(album, tmp_path):
+    save_shot(tmp_path / "other" / "d.jpg", landscape(4))
+    filmstrip.cull(album, output=tmp_path / "x.html")
+    filmstrip.cull(tmp_path / "other", output=tmp_path / "x.filmstrip.html")
+    assert len(list(tmp_path.glob("x*/*.jpg"))) == 7
+
+
 def test_keep_chooses_several(album):
     kept = [photo.path.stem for photo in filmstrip.cull(album, keep=2).keepers]
     assert kept == [name for series in SERIES for name in series[:2]]
@@ -53,10 +90,11 @@ def test_pictures_decide_where_there_are_no_times(album):
 
 
 def test_cameras_and_long_pauses_separate_series(tmp_path):
-    shots = {"1": (0, "A"), "2": (1, "B"), "3": (2, "A"), "4": (3, "B"), "5": (7200, "A")}
+    shots = {"1": (0, "A"), "2": (1, "B"), "3": (2, "A"), "4": (3, "B"), "5": (183, "A")}
     for name, (time_s, camera) in shots.items():
         save_shot(tmp_path / "album" / f"{name}.jpg", landscape(1), time_s, camera)
     assert names(filmstrip.cull(tmp_path / "album")) == [["1", "3"], ["2", "4"], ["5"]]
+    assert names(filmstrip.cull(tmp_path / "album", max_gap_s=300)) == [["1", "3", "5"], ["2", "4"]]
 
 
 def test_a_long_burst_is_split_and_loses_no_photo(tmp_path):
@@ -65,13 +103,6 @@ def test_a_long_burst_is_split_and_loses_no_photo(tmp_path):
     series = names(filmstrip.cull(tmp_path / "album", max_series_size=4))
     assert max(map(len, series)) == 4
     assert sorted(name for one in series for name in one) == list("012345678")
-
-
-def test_a_copy_without_its_time_joins_its_original(album):
-    save_shot(album / "sent" / "copy.jpg", landscape(2).reduce(2))
-    first, second, _ = filmstrip.cull(album).series[1].photos
-    assert {first.path.stem, second.path.stem} == {"b1_sharp", "copy"}
-    assert second.duplicate_of == first.path
 
 
 def test_other_people_in_the_same_place_start_a_new_series(shared_data, tmp_path):
@@ -93,18 +124,43 @@ def test_a_series_with_no_good_photo_is_flagged(album):
 
 
 @pytest.mark.parametrize(
-    ("score", "is_keeper", "is_poor", "count"),
+    ("score", "verdict", "is_poor", "count"),
     [
-        (0.8, True, False, 5),
-        (0.6, True, False, 4),
-        (0.5, True, False, 3),
-        (0.2, True, True, 2),
-        (0.9, False, False, 2),
-        (0.2, False, True, 1),
+        (0.8, "keeper", False, 5),
+        (0.6, "keeper", False, 4),
+        (0.5, "keeper", False, 3),
+        (0.2, "keeper", True, 2),
+        (0.9, "repeat", False, 2),
+        (0.9, "faulty", False, 1),
     ],
 )
-def test_stars_follow_the_documented_rule(score, is_keeper, is_poor, count):
-    assert stars(score, is_keeper=is_keeper, is_poor=is_poor) == count
+def test_stars_follow_the_documented_rule(score, verdict, is_poor, count):
+    assert stars(score, verdict, is_poor=is_poor) == count
+
+
+def test_a_sound_runner_up_is_a_repeat_and_a_blurred_one_is_faulty(album):
+    save_shot(album / "b3_as_good.jpg", ImageChops.offset(landscape(2), 4, 0), 4)
+    first, second, third = (series := filmstrip.cull(album).series[1]).photos
+    assert [(one.verdict, one.stars) for one in (second, third)] == [("repeat", 2), ("faulty", 1)]
+    assert (first.faults, third.faults, second.duplicate_of) == ((), ("blurred",), None)
+    assert series.is_close_call
+
+
+def test_the_best_of_an_album_come_from_every_series_before_any_gives_two(album):
+    def kept(best):
+        return [photo.path.stem for photo in filmstrip.cull(album, best=best).keepers]
+
+    assert kept(3) == kept("50%") == ["a2_sharp", "b1_sharp", "c1"]
+    assert [len(kept(best)) for best in (1, "1%", 4, 99)] == [1, 1, 4, 6]
+    verdicts = [series.photos[0].verdict for series in filmstrip.cull(album, best=1).series]
+    assert sorted(verdicts) == ["keeper", "passed_over", "passed_over"]
+
+
+def test_the_best_are_varied():
+    beach, forest = np.eye(2, dtype=np.float32)
+    shots = [(0.8, beach, 0), (0.79, beach, 0.9), (0.7, forest, 0.05), (0.69, forest, 0.6)]
+    entrants = [Entrant(score, (False, 0), content, place) for score, content, place in shots]
+    assert choose_varied(entrants, [], 2) == [0, 3]
 
 
 def test_unreadable_files_are_listed_and_clutter_is_ignored(album):
@@ -128,18 +184,12 @@ def test_every_sample_format_is_in_exactly_one_series(shared_data):
     assert found == sorted(path for path in folder.iterdir() if path.suffix != ".tsv")
 
 
-def test_a_raw_twin_counts_once_and_stands_in_for_a_damaged_jpeg(shared_data, album):
-    shutil.copy(shared_data / "photo-formats" / "raw_canon_6d_reduced.dng", album / "c1.DNG")
-    culling = filmstrip.cull(album)
-    assert (names(culling), culling.keepers[-1].twins) == (SERIES, (album / "c1.DNG",))
-    (album / "c1.jpg").write_text("damaged")
-    assert album / "c1.DNG" in [photo.path for photo in filmstrip.cull(album).keepers]
-
-
 def test_a_second_run_reads_only_what_changed(album, monkeypatch):
     first, read = filmstrip.cull(album), []
-    survey_shot = job.survey_shot
-    monkeypatch.setattr(job, "survey_shot", lambda s, *j: read.append(s) or survey_shot(s, *j))
+    survey_shot = surveying.survey_shot
+    monkeypatch.setattr(
+        surveying, "survey_shot", lambda s, *j: read.append(s) or survey_shot(s, *j)
+    )
     assert (filmstrip.cull(album), read) == (first, [])
     changed = album / "b1_sharp.jpg"
     status = changed.stat()
@@ -151,8 +201,10 @@ def test_a_second_run_reads_only_what_changed(album, monkeypatch):
 
 def test_another_model_does_not_use_the_cache(album, renamed_model, monkeypatch):
     filmstrip.cull(album)
-    read, survey_shot = [], job.survey_shot
-    monkeypatch.setattr(job, "survey_shot", lambda s, *j: read.append(s) or survey_shot(s, *j))
+    read, survey_shot = [], surveying.survey_shot
+    monkeypatch.setattr(
+        surveying, "survey_shot", lambda s, *j: read.append(s) or survey_shot(s, *j)
+    )
     assert (names(filmstrip.cull(album, model=renamed_model)), len(read)) == (SERIES, 6)
 
 
@@ -170,18 +222,14 @@ def test_the_csv_keeps_names_as_text(run, workspace):
     assert (row["file"], row["keeper"]) == ("./=album/=1+1,é.jpg", "True")
 
 
-def test_choices_of_the_first_format_still_apply(album, tmp_path):
-    choice = {"keepers": ["b2_blurred.jpg"], "others": ["b1_sharp.jpg"]}
-    saved = {"format_version": 1, "album": "/moved/since", "choices": [choice]}
-    (tmp_path / "choices.json").write_text(json.dumps(saved))
-    culling = filmstrip.cull(album, choices=tmp_path / "choices.json")
-    assert [photo.path.stem for photo in culling.keepers] == ["a2_sharp", "b2_blurred", "c1"]
-
-
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
         ({"keep": 0}, "keep is 0"),
+        ({"best": "120%"}, "a share such as"),
+        ({"best": 3, "keep": 2}, "give one"),
+        ({"max_gap_s": float("nan")}, "the gap is nan"),
+        ({"strictness": "firm"}, "loose, normal, strict"),
         ({"max_series_size": 1001}, "limit of 1,000"),
         ({"output": "result.doc"}, "unknown output format"),
         ({"copy_keepers": "/"}, "holds the album"),

@@ -27,6 +27,8 @@ def read(tmp_path):
         "file,series,rating\na.jpg,s,0.25\nc é.jpg,s,0.5\n",
         "\ufeffFile;Series;Rating\r\na.jpg;s;0,25\r\n;;\r\nc é.jpg;s;0,5\r\n",
         'Spring shoot,,\n\n"photo","series","mos",\n"a.jpg", s , 0.25,\n"c é.jpg",s,.5',
+        "file,series,rating\na.jpg,Old  Harbour,0.25\nc é.jpg,old harbour,0.5\n",
+        "file,series,subset,rating\na.jpg,café,A,0.25\nc é.jpg,cafe\u0301,a,0.5\n",
         "sep=\t\nrating\tnote\tfile\tseries\r0.25\tx, y\ta.jpg\ts\r0.5\t\tc é.jpg\ts\r",
     ],
 )

@@ -1,42 +1,60 @@
 """A culled photo's stars, label and series, as XMP. What the user set always stays."""
 
 import contextlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from PIL import ExifTags
+import msgspec
+from PIL import ExifTags, Image
 
-from filmstrip.files import read_bytes
-from filmstrip.outputs import write_atomically
-from filmstrip.photos.keywords import existing_sidecars
+from filmstrip.choices import Decision
+from filmstrip.photos.damage import DAMAGE_ERRORS
+from filmstrip.photos.identity import Identity
 from filmstrip.photos.load import open_photo
-from filmstrip.photos.raw import RAW_EXTENSIONS
 from filmstrip.photos.xmp import Packet
-from filmstrip.results.culling import CulledPhoto
+from filmstrip.results.culling import CulledPhoto, Verdict
 from triage_model.errors import InputError
 
+_LABELS: dict[Verdict, str] = {
+    "keeper": "Green",
+    "repeat": "Blue",
+    "passed_over": "Blue",
+    "copy": "Purple",
+    "faulty": "Red",
+    "rejected": "Red",
+}
 # The values that mean "not set".
-_UNSET: dict[str, tuple[str | None, ...]] = {"Rating": (None, "", "0"), "Label": (None, "")}
+_UNSET = {"Rating": ("0", ""), "Label": ("",)}
+_DARKTABLE_COLOURS = {"0": "Red", "1": "Yellow", "2": "Green", "3": "Blue", "4": "Purple"}
+_COLOUR_LIST = "darktable:colorlabels"
+_CHOICE = "filmstrip:Choice"
 
 
 @dataclass(frozen=True)
 class Marks:
     """What to write for one shot."""
 
-    ours: dict[str, str]
-    users: dict[str, str]
+    ours: Mapping[str, str]
+    users: Mapping[str, str]
     """The rating and label that the user gave, in a sidecar, in a file or in the camera."""
+    last_written: Mapping[str, str]
     series_name: str
 
     def apply(self, packet: Packet) -> Packet:
-        kept = _user_values(packet)
-        for name, value in self.ours.items():
-            if name in kept:
-                continue
-            packet.set_text(f"xmp:{name}", self.users.get(name, value))
+        kept = _user_values(packet, self.last_written)
+        our_label = packet.text("filmstrip:Label")
+        if "Label" in kept and our_label and packet.text("xmp:Label") == our_label:
+            # darktable leaves our label behind when it is given another, and then obeys ours.
+            packet.remove("xmp:Label")
+            packet.set_text("filmstrip:Label", "user")
+        for name in (name for name in self.ours if name not in kept):
+            value = self.users.get(name, self.ours[name])
+            packet.set_text(f"xmp:{name}", value)
             # A copy of our own value tells a later run whether the user has changed it.
             packet.set_text(f"filmstrip:{name}", "user" if name in self.users else value)
+            if name == "Label" and _colours(packet):
+                _set_colour(packet, value)
         old = packet.text("filmstrip:Series")
         packet.set_text("filmstrip:Series", self.series_name)
         packet.swap_item("dc:subject", old, self.series_name)
@@ -46,69 +64,95 @@ class Marks:
         return packet
 
 
-def marks_for(photo: CulledPhoto, series_name: str) -> Marks:
-    files = (photo.path, *photo.twins)
-    users: dict[str, str] = {}
-    for packet in (*map(read_sidecar, sidecars_of(files)), *map(_embedded_packet, files)):
-        users = _user_values(packet) | users
-    label = "Red" if not photo.is_keeper else "Yellow" if photo.is_poor else "Green"
-    return Marks({"Rating": str(photo.stars), "Label": label}, users, series_name)
+def marks_for(photo: CulledPhoto, series_name: str, sidecars: Iterable[Packet]) -> Marks:
+    packets = [*sidecars, *map(embedded_packet, (photo.path, *photo.twins))]
+    last_written, users = last_written_in(packets), dict[str, str]()
+    for packet in packets:
+        users = _user_values(packet, last_written) | users
+    label = "Yellow" if photo.is_keeper and photo.is_poor else _LABELS[photo.verdict]
+    return Marks({"Rating": str(photo.stars), "Label": label}, users, last_written, series_name)
 
 
-def write_sidecars(files: Iterable[Path], marks: Marks) -> None:
-    """Merge into the sidecars that these files of one shot have, and make the one that is due."""
-    files = list(files)
-    sidecars = sidecars_of(files)
-    if raw := next((path for path in files if path.suffix.lower() in RAW_EXTENSIONS), None):
-        # The only name that Lightroom reads. The others fall back on it.
-        if not any(sidecar.stem == raw.stem for sidecar in sidecars):
-            sidecars.append(raw.with_suffix(".xmp"))
-    elif not sidecars:
-        sidecars.append(files[0].with_name(f"{files[0].name}.xmp"))
-    for path in sidecars:
-        packet = read_sidecar(path)
-        before = packet.to_bytes()
-        if (after := marks.apply(packet).to_bytes()) != before:
-            write_atomically(path, after)
+def has_marks(packet: Packet) -> bool:
+    return packet.text("filmstrip:Series") is not None
 
 
-def sidecars_of(files: Iterable[Path]) -> list[Path]:
-    files = list(files)
-    found = dict.fromkeys(sidecar for path in files for sidecar in existing_sidecars(path))
-    if any(path.suffix.lower() in RAW_EXTENSIONS for path in files):
-        return list(found)
-    # `IMG.xmp` belongs to a RAW file of that name, not to a TIFF or PNG made from it.
-    return [path for path in found if path.stem == files[0].name or not _has_raw_namesake(path)]
+def note_decision(packet: Packet, identity: Identity, decision: Decision | None) -> Packet:
+    """With the photo's identity, since a sidecar can outlive its photo and meet another."""
+    noted = noted_decision(packet, identity)
+    if decision and not (noted and noted.outcome == decision.outcome):
+        packet.set_text(_CHOICE, msgspec.json.encode((identity, decision)).decode())
+    return packet
 
 
-def read_sidecar(path: Path) -> Packet:
-    try:
-        return Packet(read_bytes(path) if path.exists() and path.stat().st_size else None)
-    except ValueError as error:
-        raise InputError(f"{path}: {error}") from error
+def without_decision(packet: Packet) -> Packet:
+    packet.remove(_CHOICE)
+    return packet
 
 
-def _has_raw_namesake(path: Path) -> bool:
-    spellings = (case(suffix) for suffix in RAW_EXTENSIONS for case in (str.lower, str.upper))
-    return any(path.with_suffix(suffix).exists() for suffix in spellings)
+def noted_decision(packet: Packet, identity: Identity) -> Decision | None:
+    with contextlib.suppress(msgspec.DecodeError):
+        noted = packet.text(_CHOICE) or ""
+        seen, decision = msgspec.json.decode(noted, type=tuple[Identity, Decision])
+        return decision if seen.matches(identity) else None
+    return None
 
 
-def _embedded_packet(path: Path) -> Packet:
-    with contextlib.suppress(InputError), open_photo(path) as photo:
-        packet = Packet(photo.info.get("xmp"))
-        if packet.text("xmp:Rating") is None and (
-            stars := photo.getexif().get(ExifTags.Base.Rating)
-        ):
-            packet.set_text("xmp:Rating", str(stars))
-        return packet
+def embedded_packet(path: Path) -> Packet:
+    """With the camera's rating, where that is in EXIF alone. Empty if it cannot be read."""
+    with contextlib.suppress(InputError, *DAMAGE_ERRORS):
+        if path.suffix.lower() == ".dng" and path.is_file():
+            # Its packet can lie anywhere in the file.
+            with path.open("rb") as file:
+                (tags := Image.Exif()).load_from_fp(file)
+                return _with_rating(Packet(tags.get(ExifTags.Base.XMLPacket)), tags)
+        with open_photo(path) as photo:
+            return _with_rating(Packet(photo.info.get("xmp")), photo.getexif())
     return Packet()
 
 
-def _user_values(packet: Packet) -> dict[str, str]:
-    """A value is the user's if it differs from what we last wrote, even if they cleared it."""
+def _with_rating(packet: Packet, tags: Image.Exif) -> Packet:
+    if packet.text("xmp:Rating") is None and (stars := tags.get(ExifTags.Base.Rating)):
+        packet.set_text("xmp:Rating", str(stars))
+    return packet
+
+
+def last_written_in(packets: Iterable[Packet]) -> dict[str, str]:
+    """By us. The first packet that says counts."""
+    written: dict[str, str] = {}
+    for packet in packets:
+        for name in _UNSET:
+            if (value := packet.text(f"filmstrip:{name}")) is not None:
+                written.setdefault(name, value)
+    return written
+
+
+def _user_values(packet: Packet, written_beside: Mapping[str, str]) -> dict[str, str]:
+    """A value is the user's if it differs from what we last wrote, even if they cleared it.
+
+    darktable starts its own sidecar with our values from the one beside it, or else with one star.
+    """
+    written = last_written_in([packet])
+    is_darktables = packet.text("darktable:xmp_version") is not None
     values = {}
     for name, unset in _UNSET.items():
-        value, ours = packet.text(f"xmp:{name}"), packet.text(f"filmstrip:{name}")
-        if value not in (unset if ours is None else (ours,)):
-            values[name] = value or unset[-1] or ""
+        given = _colours(packet) if name == "Label" else []
+        if (text := packet.text(f"xmp:{name}")) is not None or not given:
+            given.append(text or unset[0])
+        not_users = {written[name]} if name in written else set(unset)
+        if is_darktables and name not in written:
+            not_users.add(written_beside.get(name, "1"))
+        if (value := next((one for one in given if one not in not_users), None)) is not None:
+            values[name] = value
     return values
+
+
+def _colours(packet: Packet) -> list[str]:
+    return [_DARKTABLE_COLOURS.get(number, number) for number in packet.items(_COLOUR_LIST)]
+
+
+def _set_colour(packet: Packet, label: str) -> None:
+    for number, colour in _DARKTABLE_COLOURS.items():
+        if colour == label:
+            return packet.swap_item(_COLOUR_LIST, packet.items(_COLOUR_LIST)[0], number)
+    return packet.remove(_COLOUR_LIST)

@@ -32,18 +32,21 @@ def summary_csv(summary: Summary, video_name: str) -> bytes:
 
 def culling_csv(culling: Culling) -> bytes:
     header = ("series", "file", "rank", "keeper", "stars", "poor", "score", "win_probability")
-    rows: list[Sequence[object]] = [(*header, "reasons", "twin")]
+    rows: list[Sequence[object]] = [(*header, "reasons", "twin", "verdict")]
     for series in culling.series:
         rows += [
             (
                 *(series.name, photo.path, photo.rank, photo.is_keeper, photo.stars, photo.is_poor),
                 *(round(photo.score, 4), round(photo.win_probability, 4), ", ".join(photo.reasons)),
                 photo.twins[-1] if photo.twins else "",
+                photo.verdict,
             )
             for photo in series.photos
         ]
     blanks = [""] * (len(header) - 2)
-    rows += [("", one.path, *blanks, f"unreadable: {one.cause}", "") for one in culling.unreadable]
+    left_out = [(one.path, f"unreadable: {one.cause}") for one in culling.unreadable]
+    left_out += [(path, "left out: is a video") for path in culling.videos]
+    rows += [("", path, *blanks, cause, "", "") for path, cause in left_out]
     return csv_bytes(rows)
 
 

@@ -2,24 +2,20 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from filmstrip.folders import walk_files
+from filmstrip.files import real_path
+from filmstrip.folders import PICTURE_EXTENSIONS, VIDEO_EXTENSIONS, walk_files
+from filmstrip.limits import MAX_ALBUM_SIZE
 from filmstrip.photos.load import looks_like_photo
-from filmstrip.photos.raw import RAW_EXTENSIONS
+from filmstrip.photos.twins import Recall, group_twins, is_raw_file
+from triage_model.errors import LimitError
 
-# What a camera writes beside a RAW file, in the order in which they are best read.
-_DEVELOPED_EXTENSIONS = (".jpg", ".jpeg", ".heic", ".heif", ".hif")
-_PHOTO_EXTENSIONS = {
-    *RAW_EXTENSIONS,
-    *_DEVELOPED_EXTENSIONS,
-    *(".avif", ".bmp", ".gif", ".jfif", ".jpe", ".mpo", ".png", ".tif", ".tiff", ".webp"),
-}
 _COMPANION_EXTENSIONS = {".mov", ".mp4", ".aae", ".wav"}
 # Sidecars, and the JPEG thumbnails that some cameras put beside their videos.
-_IGNORED_EXTENSIONS = {".xmp", ".thm"}
+_IGNORED_EXTENSIONS = {".xmp", ".thm", *_COMPANION_EXTENSIONS, *VIDEO_EXTENSIONS}
 
 
 @dataclass(frozen=True)
@@ -30,29 +26,70 @@ class Shot:
     """A photo, or a JPEG and its RAW twin. The quickest to read comes first."""
     companions: tuple[Path, ...] = ()
     """A Live Photo's video, Apple's edits, a voice note."""
+    namesakes: tuple[Path, ...] = ()
+    """Other shots' files that differ from one of these only in their extension."""
 
 
 def find_shots(
-    album: Path, skipped_folders: Collection[Path], unreadable: dict[Path, str]
-) -> Iterator[Shot]:
-    """Folders that cannot be listed are noted in `unreadable`."""
-    by_stem: dict[tuple[Path, str], list[Path]] = defaultdict(list)
+    album: Path,
+    skipped_folders: Collection[Path],
+    unreadable: dict[Path, str],
+    *,
+    videos: list[Path] | None = None,
+    recall: Recall = lambda read, path: read(path),
+) -> list[Shot]:
+    """Folders that cannot be listed go in `unreadable`, and videos of no shot in `videos`."""
+    photos, others = [], []
     for path in walk_files(album, skipped_folders, unreadable):
-        by_stem[path.parent, os.path.normcase(path.stem)].append(path)
-    for namesakes in by_stem.values():
-        companions = tuple(p for p in namesakes if p.suffix.lower() in _COMPANION_EXTENSIONS)
-        photos = [path for path in namesakes if path not in companions and _is_photo(path)]
-        raws = [path for path in photos if path.suffix.lower() in RAW_EXTENSIONS]
-        twins = [p for e in _DEVELOPED_EXTENSIONS for p in photos if raws and p.suffix.lower() == e]
-        if raws:
-            yield Shot((*twins, *raws), companions)
-        for path in photos:
-            if path not in twins and path not in raws:
-                yield Shot((path,), () if raws else companions)
+        (photos if _is_photo(path) else others).append(path)
+        if len(photos) > 2 * MAX_ALBUM_SIZE:
+            break  # Over the limit even if all are twins.
+    photos = _without_repeated_links(photos)
+    raw_count = sum(map(is_raw_file, photos))
+    _check_size(album, max(raw_count, len(photos) - raw_count))
+    groups = group_twins(photos, recall)
+    _check_size(album, len(groups))
+    photos_by_base = _by_base(photos)
+    companions_by_base = _by_base(p for p in others if p.suffix.lower() in _COMPANION_EXTENSIONS)
+    shots = []
+    for files in groups:
+        bases = _by_base(files)
+        companions = (path for base in bases for path in companions_by_base[base])
+        namesakes = (path for base in bases for path in photos_by_base[base] if path not in files)
+        shots.append(Shot(files, tuple(companions), tuple(namesakes)))
+    if videos is not None:
+        taken = {path for shot in shots for path in shot.companions}
+        videos += (p for p in others if p.suffix.lower() in VIDEO_EXTENSIONS and p not in taken)
+    return shots
+
+
+def _check_size(album: Path, shot_count: int) -> None:
+    if shot_count > MAX_ALBUM_SIZE:
+        raise LimitError(f"{album}: is over the limit of {MAX_ALBUM_SIZE:,} photos")
 
 
 def _is_photo(path: Path) -> bool:
     extension = path.suffix.lower()
-    return extension in _PHOTO_EXTENSIONS or (
-        extension not in _IGNORED_EXTENSIONS and looks_like_photo(path)
+    return (
+        extension in PICTURE_EXTENSIONS
+        or is_raw_file(path)
+        or (extension not in _IGNORED_EXTENSIONS and looks_like_photo(path))
     )
+
+
+def _without_repeated_links(photos: list[Path]) -> list[Path]:
+    """A file and the links to it are one photo, known by the file's own name if that is here."""
+    if not (links := set(filter(os.path.islink, photos))):
+        return photos
+    names: dict[Path, Path] = {}
+    for path in sorted(photos, key=links.__contains__):
+        names.setdefault(real_path(path), path)
+    return list(filter(set(names.values()).__contains__, photos))
+
+
+def _by_base(paths: Iterable[Path]) -> dict[str, list[Path]]:
+    """By folder and stem."""
+    grouped: dict[str, list[Path]] = defaultdict(list)
+    for path in paths:
+        grouped[os.path.normcase(path.with_suffix(""))].append(path)
+    return grouped

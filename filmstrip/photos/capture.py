@@ -2,12 +2,17 @@
 
 import contextlib
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from pathlib import Path
 
 from PIL import ExifTags, Image
 
 from filmstrip.photos.damage import DAMAGE_ERRORS
+from filmstrip.photos.load import open_photo
+from filmstrip.photos.raw import RAW_EXTENSIONS, read_raw_exif
+from triage_model.errors import InputError
 
 _TIME = re.compile(r"(\d{4})\D(\d\d)\D(\d\d)\D(\d\d)\D(\d\d)\D(\d\d)")
 
@@ -20,13 +25,28 @@ class Capture:
     """By the camera's own clock, from 1970."""
 
 
+def capture_of(path: Path) -> Capture:
+    """With as little of the file read as will do. Empty if it cannot be read."""
+    if path.suffix.lower() in RAW_EXTENSIONS and path.is_file():
+        capture = _from_exif(lambda: read_raw_exif(path))
+        if capture.time_s is not None:
+            return capture
+    with contextlib.suppress(InputError), open_photo(path) as photo:
+        return read_capture(photo)
+    return Capture()
+
+
 def read_capture(photo: Image.Image) -> Capture:
+    return _from_exif(photo.getexif)
+
+
+def _from_exif(read: Callable[[], Image.Exif]) -> Capture:
     """Damaged or absurd tags count as missing."""
     tag = ExifTags.Base
     tags: dict[int, object] = {}
     with contextlib.suppress(*DAMAGE_ERRORS):
-        tags |= photo.getexif()
-        tags |= photo.getexif().get_ifd(ExifTags.IFD.Exif)
+        tags |= (exif := read())
+        tags |= exif.get_ifd(ExifTags.IFD.Exif)
 
     def text(number: int) -> str:
         value = tags.get(number)

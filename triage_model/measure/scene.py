@@ -22,7 +22,6 @@ _COLOUR_SIDE_PX = 48
 _COLOUR_BINS = (5, 9, 9)
 _COLOUR_RANGES = ((0, 100), (-45, 45), (-45, 45))
 
-_DUPLICATE_LEVELS = 6
 _SOUND_DAMAGE = 0.3
 _MAX_PEOPLE = 4
 # Of the largest face, and of the picture's shorter side.
@@ -116,17 +115,6 @@ class SceneTable:
         return np.asarray(
             self.evidence(row, others) @ load_matcher()["weights"] + load_matcher()["bias"]
         )
-
-
-def are_duplicates(first: Scene, second: Scene) -> bool:
-    """Whether nothing moved and the light is the same."""
-    return bool(np.abs(first.layout.astype(np.int16) - second.layout).max() <= _DUPLICATE_LEVELS)
-
-
-def layout_hash(scene: Scene) -> bytes:
-    """Usually equal for duplicates."""
-    blocks = (scene.layout @ LUMA_WEIGHTS).reshape(4, 4, 4, 4).mean(axis=(1, 3))
-    return np.packbits([blocks > np.roll(blocks, 1, axis) for axis in (0, 1)]).tobytes()
 
 
 def people_differ(first: Scene, second: Scene) -> bool:

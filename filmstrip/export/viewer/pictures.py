@@ -9,12 +9,12 @@ from triage_model.measure.faces.measure import Face
 
 THUMBNAIL = "thumbnail"
 PREVIEW = "preview"
-FACE = "face"
+FACES = "faces"
+"""All the close-ups of a photo, in one row."""
 
 _THUMBNAIL_SIDE_PX = 480
 _FACE_SIDE_PX = 160
 _FACE_MARGIN = 1.25
-_MAX_FACE_COUNT = 12
 
 
 def draw_pictures(
@@ -26,8 +26,15 @@ def draw_pictures(
     pictures = {THUMBNAIL: small.resize(size, Image.Resampling.HAMMING)}
     if with_preview:
         pictures[PREVIEW] = photo
-    for number, face in enumerate(faces[:_MAX_FACE_COUNT]):
+    if faces:
+        pictures[FACES] = _close_ups(photo, faces)
+    return {name: encode_preview(picture) for name, picture in pictures.items()}
+
+
+def _close_ups(photo: Image.Image, faces: Sequence[Face]) -> Image.Image:
+    row = Image.new("RGB", (len(faces) * _FACE_SIDE_PX, _FACE_SIDE_PX))
+    for number, face in enumerate(faces):
         (x, y), reach = face.box.centre, _FACE_MARGIN * face.box.side_px / 2
         close_up = photo.crop((x - reach, y - reach, x + reach, y + reach))
-        pictures[f"{FACE}{number}"] = close_up.resize((_FACE_SIDE_PX,) * 2, reducing_gap=2)
-    return {name: encode_preview(picture) for name, picture in pictures.items()}
+        row.paste(close_up.resize((row.height,) * 2, reducing_gap=2), (number * row.height, 0))
+    return row

@@ -8,19 +8,19 @@ from pathlib import Path
 
 import numpy as np
 
+from filmstrip.jobs.cull.settings import DEFAULT_MAX_GAP_S, Strictness
 from filmstrip.photos.capture import Capture
-from triage_model.measure.scene import Scene, SceneTable, are_duplicates, layout_hash, people_differ
+from triage_model.measure.scene import Scene, SceneTable, people_differ
 
 # Each photo is compared with a fixed number before it, so the cost grows in line with the album.
 _TIMED_REACH = 6
 _UNTIMED_REACH = 200
-_MAX_GAP_S = 30 * 60
 # Log-odds against a link: for each photo in between, at most, and for a tenfold longer pause.
 _DISTANCE_COST = 1.5
 _MAX_DISTANCE_COST = 5
 _PAUSE_COST = 1.5
 _USUAL_PAUSE_S = 10
-_DUPLICATE_LOG_ODDS = 50
+_STRICTNESS_COSTS: dict[Strictness, float] = {"loose": -3, "normal": 0, "strict": 4}
 # A wrong join costs a keeper, and a wrong split only adds one. So a link needs these log-odds, by
 # the size of the smaller side: a lone spoiled shot joins easily, and a run of shots does not.
 _JOINING_LOG_ODDS = (1, 3.5, 5)
@@ -29,7 +29,13 @@ type _Link = tuple[float, int, int]
 
 
 def find_series(
-    paths: Sequence[Path], captures: Sequence[Capture], scenes: Sequence[Scene], max_size: int
+    paths: Sequence[Path],
+    captures: Sequence[Capture],
+    scenes: Sequence[Scene],
+    max_size: int,
+    *,
+    max_gap_s: float = DEFAULT_MAX_GAP_S,
+    strictness: Strictness = "normal",
 ) -> list[list[int]]:
     """Every row exactly once, with series and their members in the order of shooting."""
 
@@ -41,8 +47,13 @@ def find_series(
     rolls: dict[tuple[str, bool], list[int]] = defaultdict(list)
     for row in order:
         rolls[captures[row].camera, captures[row].time_s is None].append(row)
-    links = [link for roll in rolls.values() for link in _neighbour_links(roll, captures, scenes)]
-    links += _copy_links(order, captures, scenes)
+    links = [
+        link
+        for roll in rolls.values()
+        for link in _neighbour_links(
+            roll, captures, scenes, max_gap_s, _STRICTNESS_COSTS[strictness]
+        )
+    ]
     series_of = _join(sorted(links, reverse=True), scenes, max_size)
     members: dict[int, list[int]] = defaultdict(list)
     for row in order:
@@ -51,7 +62,11 @@ def find_series(
 
 
 def _neighbour_links(
-    roll: list[int], captures: Sequence[Capture], scenes: Sequence[Scene]
+    roll: list[int],
+    captures: Sequence[Capture],
+    scenes: Sequence[Scene],
+    max_gap_s: float,
+    cost: float,
 ) -> Iterator[_Link]:
     """A roll is what one camera body shot, in order."""
     table = SceneTable([scenes[row] for row in roll])
@@ -63,25 +78,14 @@ def _neighbour_links(
         pauses_s = times_s[place] - times_s[first:place]
         log_odds = (
             table.log_odds(place, slice(first, place))
+            - cost
             - np.minimum(_DISTANCE_COST * np.arange(place - first)[::-1], _MAX_DISTANCE_COST)
             - _PAUSE_COST * np.log10(np.maximum(pauses_s / _USUAL_PAUSE_S, 1))
         )
-        log_odds[pauses_s > _MAX_GAP_S] = -np.inf
+        log_odds[pauses_s > max_gap_s] = -np.inf
         for other in np.argsort(-log_odds, kind="stable")[:_TIMED_REACH].tolist():
             if log_odds[other] > _JOINING_LOG_ODDS[0]:
                 yield float(log_odds[other]), roll[first + other], roll[place]
-
-
-def _copy_links(
-    order: list[int], captures: Sequence[Capture], scenes: Sequence[Scene]
-) -> Iterator[_Link]:
-    """A copy that has lost its capture time joins its original, wherever that is."""
-    originals: dict[bytes, int] = {}
-    for row in order:
-        original = originals.setdefault(layout_hash(scenes[row]), row)
-        is_untimed_copy = original != row and captures[row].time_s is None
-        if is_untimed_copy and are_duplicates(scenes[original], scenes[row]):
-            yield _DUPLICATE_LOG_ODDS, original, row
 
 
 def _join(links: list[_Link], scenes: Sequence[Scene], max_size: int) -> list[list[int]]:

@@ -9,23 +9,52 @@ from filmstrip.export.viewer.pictures import draw_pictures
 from filmstrip.photos.album import Shot
 from filmstrip.photos.capture import Capture, read_capture
 from filmstrip.photos.examine import WORKING_PIXELS, Examination, examine
+from filmstrip.photos.identity import Identity, identify
 from filmstrip.photos.load import open_photo, to_upright_srgb
 from triage_model.errors import InputError
 from triage_model.measure.scene import Scene, describe_people, describe_scene
 from triage_model.pictures import SOURCE_PIXELS, fine_pixels, shrink
-from triage_model.runtime.judge import Judge
+from triage_model.runtime.judge import Judge, load_judge
 
 _BROWSER_FORMATS = {"JPEG", "MPO", "PNG", "WEBP", "AVIF", "GIF", "BMP"}
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """How much of a picture its file holds."""
+
+    is_raw: bool
+    pixel_count: int
+    coarseness: float
+    """The mean step of a JPEG's quantisation, and 0 for other formats."""
 
 
 @dataclass(frozen=True)
 class Survey:
     file_number: int
     """Which of the shot's files was read."""
+    identity: Identity
     capture: Capture
+    encoding: Encoding
+    size_px: tuple[int, int]
+    """Of the picture that was examined."""
     examination: Examination
     scene: Scene
     picture_names: list[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Surveyed:
+    """A shot that could be read."""
+
+    shot: Shot
+    key: str
+    """In the cache."""
+    survey: Survey
+
+    @property
+    def path(self) -> Path:
+        return self.shot.files[self.survey.file_number]
 
 
 def survey_shot(shot: Shot, judge: Judge, shipped: Judge) -> tuple[Survey, dict[str, bytes]]:
@@ -34,8 +63,10 @@ def survey_shot(shot: Shot, judge: Judge, shipped: Judge) -> tuple[Survey, dict[
     for number, path in enumerate(shot.files):
         try:
             with open_photo(path) as file:
-                capture, needs_preview = read_capture(file), not _browsers_show(path, file)
+                capture, encoding = read_capture(file), _encoding(file)
+                needs_preview = file.format not in _BROWSER_FORMATS
                 photo = to_upright_srgb(file, WORKING_PIXELS)
+            identity = identify(path, photo)
         except InputError as error:
             errors.append(error)
             continue
@@ -47,10 +78,26 @@ def survey_shot(shot: Shot, judge: Judge, shipped: Judge) -> tuple[Survey, dict[
             pixels, assessment, describe_people(photo, examination.faces, shipped)
         )
         pictures = draw_pictures(photo, small, examination.faces, with_preview=needs_preview)
-        return Survey(number, capture, examination, scene, list(pictures)), pictures
+        return Survey(
+            number, identity, capture, encoding, photo.size, examination, scene, list(pictures)
+        ), pictures
     raise errors[0]
 
 
-def _browsers_show(path: Path, file: Image.Image) -> bool:
-    # A RAW file's preview is a JPEG too, but not one that the path leads to.
-    return file.format in _BROWSER_FORMATS and getattr(file, "filename", "") == str(path)
+def shipped_judge(judge: Judge) -> Judge:
+    """The scene matcher belongs to the shipped model, so another model changes no series."""
+    return load_judge(None, "cuda" if judge.device == "cuda" else "cpu")
+
+
+def scene_of(photo: Image.Image, judge: Judge) -> Scene:
+    """For callers that group photos without culling them."""
+    shipped, photo = shipped_judge(judge), shrink(photo, WORKING_PIXELS)
+    pixels = fine_pixels(photo)
+    examination = examine(photo, pixels, shipped)
+    people = describe_people(photo, examination.faces, shipped)
+    return describe_scene(pixels, examination.assessment, people)
+
+
+def _encoding(file: Image.Image) -> Encoding:
+    steps = getattr(file, "quantization", {}).get(0, [0])
+    return Encoding(file.format == "RAW", file.width * file.height, sum(steps) / len(steps))

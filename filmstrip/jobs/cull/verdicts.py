@@ -1,58 +1,86 @@
-"""Rank a series, and give each photo its verdict and its stars."""
+"""Give each photo of a series its verdict and its stars. A person's choice comes first."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from pathlib import Path
 
-from filmstrip.jobs.cull.survey import Survey
-from filmstrip.jobs.rank import rank_examined
-from filmstrip.photos.album import Shot
-from filmstrip.results.culling import CulledPhoto, CulledSeries
-from triage_model.measure.scene import are_duplicates
-from triage_model.runtime.judge import Assessment, Judge
+from filmstrip.choices import Decision, Outcome
+from filmstrip.jobs.cull.standings import Standing
+from filmstrip.results.culling import CulledPhoto, CulledSeries, Verdict
 
-_POOR_SCORE = 0.3
-_POOR_DAMAGE = 0.45
 _FOUR_STAR_SCORE = 0.6
 _FIVE_STAR_SCORE = 0.75
+# Of a suggested photo's chance of being the best.
+_CLOSE_CALL_SHARE = 0.7
 
 
 def judge_series(
     name: str,
-    members: Sequence[tuple[Shot, Survey]],
-    judge: Judge,
-    keep_count: int,
-    chosen: Mapping[Path, bool],
+    members: Sequence[Standing],
+    suggested: Set[Standing],
+    decisions: Mapping[Path, Decision],
 ) -> CulledSeries:
-    """`chosen` says, for the photos that a person reviewed, whether they kept it."""
-    paths = [shot.files[survey.file_number] for shot, survey in members]
-    ranking, order = rank_examined([survey.examination for _, survey in members], paths, judge)
-    is_chosen = any(path in chosen for path in paths)
+    outcomes = {one: found.outcome for one in members if (found := decisions.get(one.photo.path))}
+    keepers = _keepers(members, suggested, outcomes)
     photos = []
-    for ranked, row in zip(ranking.photos, order, strict=True):
-        shot, survey = members[row]
-        is_keeper = chosen.get(ranked.path, False) if is_chosen else ranked.rank <= keep_count
+    for one in members:
+        verdict = _verdict(one, keepers, outcomes.get(one))
         # A person's own keeper is never called poor.
-        is_poor = _is_poor(survey.examination.assessment) and not (is_chosen and is_keeper)
-        better = order[: ranked.rank - 1]
-        originals = (paths[b] for b in better if are_duplicates(members[b][1].scene, survey.scene))
+        is_poor = one.is_poor and outcomes.get(one) != "kept"
         photos.append(
             CulledPhoto(
-                **vars(ranked),
-                is_keeper=is_keeper,
+                **vars(one.ranked),
+                is_keeper=one in keepers,
                 is_poor=is_poor,
-                stars=stars(ranked.score, is_keeper=is_keeper, is_poor=is_poor),
-                twins=tuple(path for path in shot.files if path != ranked.path),
-                duplicate_of=next(originals, None),
+                stars=stars(one.ranked.score, verdict, is_poor=is_poor),
+                twins=tuple(path for path in one.photo.shot.files if path != one.photo.path),
+                duplicate_of=one.original.path if one.original else None,
+                verdict=verdict,
+                faults=one.faults,
+                is_suggested=one in suggested,
+                is_new=bool(outcomes) and one not in outcomes,
+                faces=one.faces,
+                small_face_count=one.small_face_count,
             )
         )
-    return CulledSeries(name, tuple(photos), photos[0].is_poor, is_chosen)
+    is_close_call = _is_close_call(members, suggested)
+    return CulledSeries(name, tuple(photos), photos[0].is_poor, bool(outcomes), is_close_call)
 
 
-def stars(score: float, *, is_keeper: bool, is_poor: bool) -> int:
-    if is_poor or not is_keeper:
-        return 1 + (is_keeper or not is_poor)
-    return 3 + (score >= _FOUR_STAR_SCORE) + (score >= _FIVE_STAR_SCORE)
+def stars(score: float, verdict: Verdict, *, is_poor: bool) -> int:
+    if verdict != "keeper":
+        return 2 if verdict in ("repeat", "passed_over") else 1
+    return 2 if is_poor else 3 + (score >= _FOUR_STAR_SCORE) + (score >= _FIVE_STAR_SCORE)
 
 
-def _is_poor(assessment: Assessment) -> bool:
-    return assessment.score < _POOR_SCORE or assessment.damage > _POOR_DAMAGE
+def _keepers(
+    members: Sequence[Standing], suggested: Set[Standing], outcomes: Mapping[Standing, Outcome]
+) -> set[Standing]:
+    """A photo that the person did not see is kept if it would be."""
+    unseen = [one for one in members if one not in outcomes]
+    keepers = {one for one, outcome in outcomes.items() if outcome == "kept"}
+    keepers.update(one for one in unseen if one in suggested)
+    if not keepers and "outdone" in outcomes.values():
+        # Their keeper is gone, so this may be it, retouched.
+        keepers.update([one for one in unseen if one.original is None][:1])
+    return keepers
+
+
+def _verdict(photo: Standing, keepers: Set[Standing], outcome: Outcome | None) -> Verdict:
+    if photo in keepers:
+        return "keeper"
+    if outcome == "rejected":
+        return "rejected"
+    if photo.original:
+        return "copy"
+    if not photo.is_sound:
+        return "faulty"
+    return "repeat" if keepers or outcome else "passed_over"
+
+
+def _is_close_call(members: Sequence[Standing], suggested: Set[Standing]) -> bool:
+    chances = [one.ranked.win_probability for one in members if one in suggested]
+    return bool(chances) and any(
+        one.is_sound and one.ranked.win_probability >= _CLOSE_CALL_SHARE * min(chances)
+        for one in members
+        if one not in suggested and one.original is None
+    )

@@ -1,12 +1,13 @@
 """Read people's judgements of photos."""
 
+import unicodedata
 from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
-from filmstrip.choices import read_choices
+from filmstrip.choices import locate_photos, read_choices
 from filmstrip.limits import check_series_size
 from filmstrip.photos.load import load_photo
 from filmstrip.table import Row, read_table, read_text
@@ -43,9 +44,23 @@ def read_judgements(path: Path) -> list[Series]:
     return _read_ratings(table.rows_with("file", "rating"))
 
 
+class _Names:
+    """A column's names, as first spelt. Case, spacing and how an accent is stored do not count."""
+
+    def __init__(self, column: str) -> None:
+        self._column = column
+        self._spellings: dict[str, str] = {}
+
+    def of(self, row: Row) -> str:
+        name = row.text(self._column)
+        plain = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+        return self._spellings.setdefault(plain, name)
+
+
 def _read_ratings(rows: list[Row]) -> list[Series]:
     members: dict[tuple[str, str, str | Path], list[tuple[Path, float]]] = defaultdict(list)
     seen: set[Path] = set()
+    series_names, subset_names = _Names("series"), _Names("subset")
     for row in rows:
         photo, rating = row.photo("file"), row.number("rating")
         if not 0 <= rating <= 1:
@@ -53,9 +68,8 @@ def _read_ratings(rows: list[Row]) -> list[Series]:
         if photo in seen:
             raise row.error(f"{row.text('file')} is rated twice")
         seen.add(photo)
-        members[row.text("subset"), _split(row), row.text("series") or photo].append(
-            (photo, rating)
-        )
+        name = series_names.of(row) or photo
+        members[subset_names.of(row), _split(row), name].append((photo, rating))
     series = []
     for (subset, split, _), photos in members.items():
         check_series_size(len(photos))
@@ -96,11 +110,18 @@ def _read_votes(rows: list[Row]) -> list[Series]:
 def _read_choices(path: Path) -> list[Series]:
     """Each keeper beats each other photo of its series."""
     choices, series = read_choices(path), []
-    for choice in choices.series:
-        if choice.keepers and choice.others:
-            paths = [choices.album / name for name in (*choice.keepers, *choice.others)]
-            check_series_size(len(paths))
-            preferences, count = np.full((len(paths),) * 2, np.nan), len(choice.keepers)
+    album = path.parent / choices.album
+    photos = locate_photos(choices, album)
+    if choices.choices and not photos:
+        raise MissingInputError(f"{path}: none of the photos that it is about is in {album}")
+    for choice in choices.choices:
+        keepers, others = (
+            [photos[name] for name in names if name in photos]
+            for names in (choice.keepers, choice.others)
+        )
+        if keepers and others:
+            check_series_size(len(paths := keepers + others))
+            preferences, count = np.full((len(paths),) * 2, np.nan), len(keepers)
             preferences[:count, count:] = _KEEPER_PREFERENCE
             preferences[count:, :count] = 1 - _KEEPER_PREFERENCE
             series.append(_voted_series(paths, preferences, "train"))
