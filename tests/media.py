@@ -121,6 +121,24 @@ def write_video(
     return path
 
 
+def with_sound(video, path, *, layout="stereo", start_s=0):
+    """A copy with a silent track, and with timestamps that start at `start_s`."""
+    with av.open(str(video)) as source, av.open(str(path), "w") as copy:
+        picture = copy.add_stream_from_template(source.streams.video[0])
+        sound = copy.add_stream("aac", 48_000, layout=layout)
+        shape = (sound.codec_context.channels, 48_000 * source.duration // av.time_base)
+        silence = av.AudioFrame.from_ndarray(np.zeros(shape, np.float32), "fltp", layout)
+        silence.sample_rate, silence.pts = 48_000, 48_000 * start_s
+        for packet in source.demux():
+            if packet.size:
+                shift = int(start_s / packet.time_base)
+                packet.pts, packet.dts = packet.pts + shift, packet.dts + shift
+                packet.stream = picture
+                copy.mux(packet)
+        copy.mux([*sound.encode(silence), *sound.encode()])
+    return path
+
+
 def difference_levels(first, second):
     return np.abs(np.asarray(first, float) - np.asarray(second, float)).mean()
 

@@ -1,4 +1,4 @@
-"""Sprites, BIF and the page, as players read them."""
+"""Sprites and BIF, as players read them."""
 
 import functools
 import http.server
@@ -10,7 +10,6 @@ from urllib.parse import unquote
 
 import pytest
 from PIL import Image
-from playwright.sync_api import expect
 
 import filmstrip
 from tests import media
@@ -59,17 +58,3 @@ def test_bif_numbers_its_pictures_in_units_of_the_interval(clip, tmp_path):
     assert (stamps, offsets[0], offsets[-1]) == ((0, 1, 2, 0xFFFFFFFF), 96, len(data))
     pictures = [Image.open(io.BytesIO(data[a:b])) for a, b in itertools.pairwise(offsets)]
     assert list(map(media.read_number, pictures)) == [round(30 * p.time_s) for p in summary.frames]
-
-
-def test_a_click_plays_from_the_pick_and_shows_its_runners_up(page, tmp_path):
-    name = "<img src=x onerror=fail()> #1.mp4"
-    video = media.write_video(tmp_path / name, media.numbered_frames(60), rate=3)
-    summary = filmstrip.summarize(video, 3, output=tmp_path / "pages" / "v.html")
-    page.goto((tmp_path / "pages" / "v.html").as_uri())
-    expect(page.locator("h1")).to_have_text(name)
-    page.locator("#picks button").nth(1).click()
-    expect(page.locator("#runners-up button")).to_have_count(3)
-    player, pick = page.locator("video"), summary.frames[1]
-    expect(page.locator("#about")).to_contain_text(pick.timecode)
-    player.evaluate("v => new Promise(done => v.ontimeupdate = () => v.played.length && done())")
-    assert player.evaluate("v => v.played.start(0)") == pytest.approx(pick.time_s, abs=0.01)

@@ -2,12 +2,16 @@
 
 import csv
 import re
+from dataclasses import replace
 from fractions import Fraction
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
 
 import filmstrip
+from filmstrip.export import timeline
+from filmstrip.export.timeline.model import Marker
 from tests import media
 
 NTSC = Fraction(30000, 1001)
@@ -41,7 +45,10 @@ def exported(request, tmp_path_factory):
 def test_one_clip_spans_the_source_with_a_marker_at_each_pick(otio, exported, extension):
     folder, summary, rate, start = exported
     [clip] = otio("read", folder / f"markers{extension}", rate)
-    assert (clip["name"], clip["frame_count"]) == (NAME, 60)
+    assert (clip["name"], clip["frame_count"]) == (
+        NAME.replace("é", "e") if extension == ".edl" else NAME,
+        60,
+    )
     assert otio("label", clip["start_frame"], rate, ";" in start) == start
     # FCP7 XML counts a marker's frames from the start of the media.
     offset = clip["start_frame"] if extension == ".xml" else 0
@@ -92,6 +99,104 @@ def test_the_csv_has_exact_times_and_no_formula(exported):
     assert [(r["timecode"], float(r["time_s"]), r["source"]) for r in rows] == [
         (pick.timecode, pick.time_s, f"'{NAME}") for pick in summary.frames
     ]
+
+
+def laid_out(summary, start=None, uri="file:///v.mov", **facts):
+    options = SimpleNamespace(video_name="v.mov", video_uri=uri, timeline_start=start)
+    return timeline.make_timeline(replace(summary, video=replace(summary.video, **facts)), options)
+
+
+@pytest.mark.parametrize(
+    ("rate", "standard"),
+    [(Fraction(675000, 22517), NTSC), (Fraction(25, 2), 25), (120, 60), (4 * NTSC, 2 * NTSC)],
+)
+def test_odd_rates_are_snapped_and_markers_do_not_drift(otio, tmp_path, rate, standard):
+    video = media.write_video(tmp_path / "v.mp4", media.numbered_frames(120, (96, 54)), rate=rate)
+    outputs = [tmp_path / f"m{extension}" for extension in EXTENSIONS]
+    picks = filmstrip.summarize(video, 9, effort="fast", output=outputs).frames
+    for extension in (".otio", ".xml", ".edl"):
+        [clip] = otio("read", tmp_path / f"m{extension}", float(standard))
+        frames = clip["marker_frames"]
+        assert frames == pytest.approx([pick.time_s * standard for pick in picks], abs=0.51)
+        labels = [otio("label", frame, float(standard), False) for frame in frames]
+        assert labels == [pick.timecode for pick in picks]
+    picture = ElementTree.parse(tmp_path / "m.fcpxml").find("resources/format")
+    assert 1 / Fraction(picture.get("frameDuration")[:-1]) == standard
+
+
+@pytest.mark.parametrize(("layout", "channel_count"), [("mono", 1), ("stereo", 2)])
+def test_sound_has_its_tracks(otio, clip, tmp_path, layout, channel_count):
+    video = media.with_sound(clip, tmp_path / "v.mp4", layout=layout)
+    filmstrip.summarize(video, 1, effort="fast", output=[tmp_path / f"m{e}" for e in EXTENSIONS])
+    for extension in (".otio", ".xml"):
+        picture, *sound = otio("read", tmp_path / f"m{extension}", 30)
+        assert sound == [picture | {"kind": "Audio", "marker_frames": []}]
+    tracks = ElementTree.parse(tmp_path / "m.xml").findall("sequence/media/audio/track")
+    assert len(tracks) == channel_count
+    asset = ElementTree.parse(tmp_path / "m.fcpxml").find("resources/asset")
+    assert (asset.get("audioChannels"), asset.get("audioRate")) == (str(channel_count), "48000")
+
+
+def test_avid_locators_are_in_record_time(exported):
+    moved = laid_out(exported[1], "05:00:00:00")
+    labels = re.findall(r"LOC: 05:00:(\d\d).(\d\d) ", timeline.edl(moved, "avid").decode())
+    frames = [round(exported[2]) * int(seconds) + int(frames) for seconds, frames in labels]
+    assert frames == [round(pick.time_s * exported[2]) for pick in exported[1].frames]
+
+
+@pytest.mark.parametrize(
+    ("start", "rate", "cause"),
+    [
+        ("01:00:00:99", 25, "write it as"),
+        ("24:00:00:00", 25, "write it as"),
+        ("01:00:00:000", 25, "write it as"),
+        ("01:00:00:25", 25, "from 00 to 24"),
+        ("01:00:00;00", 25, "no drop-frame"),
+        ("01:01:00;01", NTSC, "skips that label"),
+        ("23:59:59:24", 25, "past 24 hours"),
+    ],
+)
+def test_an_impossible_start_is_refused(tmp_path, start, rate, cause):
+    video = media.write_video(tmp_path / "v.mp4", media.numbered_frames(2), rate=rate)
+    with pytest.raises(filmstrip.OptionError, match=cause):
+        filmstrip.summarize(video, 1, output=tmp_path / "m.edl", timeline_start=start)
+    assert not (tmp_path / "m.edl").exists()
+
+
+def test_final_cut_is_not_given_timecode_that_it_cannot_read(tmp_path):
+    # As in Sony's files, there is a start timecode and no `tmcd` track.
+    video = media.write_video(
+        tmp_path / "v.mp4",
+        media.numbered_frames(2),
+        configure=lambda stream: stream.container.metadata.update(timecode="07:00:00:00"),
+        muxer={"write_tmcd": "0", "movflags": "use_metadata_tags"},
+    )
+    filmstrip.summarize(video, 1, output=[tmp_path / "m.fcpxml", tmp_path / "m.xml"])
+    root = ElementTree.parse(tmp_path / "m.fcpxml")
+    assert root.find(".//asset").get("start") == root.find(".//sequence").get("tcStart") == "0/30s"
+    assert ElementTree.parse(tmp_path / "m.xml").findtext(".//file//string") == "07:00:00:00"
+
+
+def test_final_cut_is_told_the_format_by_name(exported):
+    hdr = laid_out(exported[1], size_px=(1920, 1080), frame_rate=NTSC, colour_codes=(9, 18, 9))
+    picture = ElementTree.fromstring(timeline.fcpxml(hdr)).find("resources/format")
+    assert picture.get("name") == "FFVideoFormat1080p2997"
+    assert picture.get("colorSpace") == "9-18-9 (Rec. 2020 HLG)"
+
+
+def test_premiere_gets_windows_paths_in_its_own_spelling(exported):
+    document = timeline.fcp7_xml(laid_out(exported[1], uri="file:///C:/My%20clips/v.mov"))
+    address = ElementTree.fromstring(document).findtext(".//pathurl")
+    assert address == "file://localhost/C%3a/My%20clips/v.mov"
+
+
+def test_events_past_999_go_on_in_another_list(exported):
+    markers = [Marker(frame, f"Pick {frame + 1}", "") for frame in range(1001)]
+    long = replace(laid_out(exported[1]), name="日本é" * 40, markers=markers, frame_count=1001)
+    files = dict(timeline.edl_files(long, "resolve", "m.edl"))
+    counts = {name: len(re.findall(rb"\n\d{3}  AX", data)) for name, data in files.items()}
+    assert counts == {"m.edl": 999, "m-part2.edl": 2}
+    assert files["m.edl"].decode("ascii").splitlines()[0] == f"TITLE: {'__e' * 23}_"
 
 
 def test_a_line_break_in_a_name_adds_no_event(otio, tmp_path):

@@ -86,11 +86,11 @@ def _timeline(summary: Summary, name: str, options: ExportOptions) -> Files:
     yield name, write[_extension(name)](timeline.make_timeline(summary, options))
 
 
-@_format("markers", ".edl")
+@_format("markers", ".edl", companions=r"-part\d+\.edl")
 def _edl(summary: Summary, name: str, options: ExportOptions) -> Files:
     from filmstrip.export import timeline
 
-    yield name, timeline.edl(timeline.make_timeline(summary, options), options.edl_dialect)
+    return timeline.edl_files(timeline.make_timeline(summary, options), options.edl_dialect, name)
 
 
 @_format("chapters", ".txt", ".chapters.vtt", ".ffmetadata")

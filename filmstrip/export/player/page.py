@@ -21,5 +21,6 @@ def player_page(summary: Summary, title: str, video_address: str) -> bytes:
         | {"reasons": pick.reasons, "runnersUp": list(map(describe, pick.runners_up))}
         for pick in summary.frames
     ]
-    data = {"title": title, "address": video_address, "picks": picks}
+    width_px, height_px = summary.video.size_px
+    data = {"title": title, "address": video_address, "shape": width_px / height_px, "picks": picks}
     return web_page(Path(__file__).with_name("player.html"), data)
