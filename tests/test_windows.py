@@ -2,12 +2,16 @@
 
 import itertools
 import json
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import numpy as np
 import pytest
-from PIL import Image, ImageChops
+from PIL import Image, ImageChops, ImageDraw
 
 import filmstrip
+from filmstrip.video.cuts import find_cuts
+from filmstrip.video.footage import Footage
 from tests import media
 from tests.albums import landscape
 
@@ -38,6 +42,59 @@ def test_black_is_no_shot_of_its_own(tmp_path):
     frames = [*black, *panning(1, 15), *black, *panning(2, 15), *black]
     summary = filmstrip.summarize(media.write_video(tmp_path / "v.mp4", frames), shots=True)
     assert edges_s(summary) == [(0, 1.5), (1.5, 2.5)]
+
+
+def dissolve(old, new):
+    return [Image.blend(a, b, (n + 1) / 21) for n, (a, b) in enumerate(zip(old, new, strict=True))]
+
+
+def dip(colour):
+    def through(old, new):
+        blank = Image.new("RGB", media.SIZE, colour)
+        return [
+            Image.blend(blank, p, abs(n - 9.5) / 10.5) for n, p in enumerate(old[:10] + new[10:])
+        ]
+
+    return through
+
+
+@pytest.mark.parametrize("join", [dissolve, dip("black"), dip("white")])
+def test_a_gradual_transition_ends_a_shot_and_is_never_picked(tmp_path, join):
+    old, new = (
+        [ImageChops.offset(media.scene(seed), n // 2, 0) for n in range(50)] for seed in (1, 2)
+    )
+    video = media.write_video(tmp_path / "v.mp4", [*old[:30], *join(old[30:], new[:20]), *new[20:]])
+    with (
+        closing(Footage(video, "v", lambda: None, exact=True)) as footage,
+        ThreadPoolExecutor() as pool,
+    ):
+        first, second = find_cuts(footage, range(80), pool, lambda _: None)
+    assert 20 <= first.clear.stop <= 30 <= second.first <= 50 <= second.clear.start <= 60
+    picks = filmstrip.summarize(video, shots=True, effort="fast").frames
+    assert round(30 * picks[0].time_s) in first.clear
+    assert round(30 * picks[1].time_s) in second.clear
+    assert picks[0].window_end_s == picks[1].window_start_s == second.first / 30
+
+
+def test_a_change_of_focus_or_exposure_is_no_new_shot(tmp_path):
+    sharp = media.scene(1)
+    soft, dim = media.blurred(sharp, 6), sharp.point(lambda level: level // 2)
+    frames = [sharp] * 15
+    for goal in (soft, sharp, dim):
+        frames += [*dissolve([frames[-1]] * 20, [goal] * 20), *[goal] * 15]
+    video = media.write_video(tmp_path / "v.mp4", frames)
+    assert edges_s(filmstrip.summarize(video, shots=True, effort="fast")) == [(0, 4)]
+
+
+def test_each_slide_is_a_shot_and_a_line_added_to_one_is_not(tmp_path):
+    frames = []
+    for lines in (["Plan"], ["Costs"], ["Costs", "rent"], ["Risks"]):
+        slide = Image.new("RGB", media.SIZE, "white")
+        ImageDraw.Draw(slide).text((40, 30), "\n".join(lines), "black", font_size=30)
+        frames += [slide] * 150
+    video = media.write_video(tmp_path / "v.mp4", frames, rate=15, options={"preset": "ultrafast"})
+    summary = filmstrip.summarize(video, shots=True, effort="fast")
+    assert edges_s(summary) == [(0, 10), (10, 30), (30, 40)]
 
 
 def test_the_poster_is_the_best_frame_alone_at_full_size(tmp_path):

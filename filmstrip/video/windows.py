@@ -18,11 +18,18 @@ class Window:
     end_s: Fraction
     """Not part of the window."""
     frames: range
-    """Rows of the frame index."""
+    """The rows of the frame index that may be picked."""
 
     @property
     def middle_s(self) -> Fraction:
         return (self.start_s + self.end_s) / 2
+
+
+@dataclass(frozen=True)
+class Shot:
+    first: int
+    clear: range
+    """Its frames that are not black, and no part of a dissolve, a fade or a wipe."""
 
 
 def split_windows(
@@ -74,12 +81,13 @@ def split_every(
 
 
 def split_at(
-    index: FrameIndex, facts: VideoFacts, whole: Window, frames: list[int]
+    index: FrameIndex, facts: VideoFacts, whole: Window, shots: list[Shot]
 ) -> list[Window]:
-    """`whole`, cut before each of these frames."""
-    check_window_count(len(frames) + 1, f"the video has {len(frames) + 1:,} shots")
-    cuts = [(facts.time_s(int(index.pts[frame])), frame) for frame in frames]
-    return _between([(whole.start_s, whole.frames.start), *cuts, (whole.end_s, whole.frames.stop)])
+    """`whole`, as a window for each shot. They share all its time, but not all its frames."""
+    check_window_count(len(shots), f"the video has {len(shots):,} shots")
+    cuts_s = (facts.time_s(int(index.pts[shot.first])) for shot in shots[1:])
+    spans_s = itertools.pairwise([whole.start_s, *cuts_s, whole.end_s])
+    return [Window(*span_s, shot.clear) for span_s, shot in zip(spans_s, shots, strict=True)]
 
 
 def _between(edges: list[tuple[Fraction, int]]) -> list[Window]:
