@@ -106,6 +106,8 @@ class VideoInfo:
     has_private_timecode: bool = False
     """The start timecode is in a maker's own track, such as Sony's `rtmd`."""
     size_bytes: int = 0
+    container_start_s: float = 0
+    """The file's own timestamp for time 0."""
 
 
 @dataclass(frozen=True)

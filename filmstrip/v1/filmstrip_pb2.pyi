@@ -258,7 +258,7 @@ class Report(_message.Message):
     def __init__(self, warnings: _Optional[_Iterable[str]] = ..., video: _Optional[_Union[VideoInfo, _Mapping]] = ...) -> None: ...
 
 class VideoInfo(_message.Message):
-    __slots__ = ("width_pixels", "height_pixels", "frame_rate", "timecode_rate", "start_timecode", "origin", "end", "has_audio", "audio_channel_count", "audio_rate_hertz", "colour_primaries", "colour_transfer", "colour_matrix", "has_private_timecode", "size_bytes")
+    __slots__ = ("width_pixels", "height_pixels", "frame_rate", "timecode_rate", "start_timecode", "origin", "end", "has_audio", "audio_channel_count", "audio_rate_hertz", "colour_primaries", "colour_transfer", "colour_matrix", "has_private_timecode", "size_bytes", "container_start_seconds")
     WIDTH_PIXELS_FIELD_NUMBER: _ClassVar[int]
     HEIGHT_PIXELS_FIELD_NUMBER: _ClassVar[int]
     FRAME_RATE_FIELD_NUMBER: _ClassVar[int]
@@ -274,6 +274,7 @@ class VideoInfo(_message.Message):
     COLOUR_MATRIX_FIELD_NUMBER: _ClassVar[int]
     HAS_PRIVATE_TIMECODE_FIELD_NUMBER: _ClassVar[int]
     SIZE_BYTES_FIELD_NUMBER: _ClassVar[int]
+    CONTAINER_START_SECONDS_FIELD_NUMBER: _ClassVar[int]
     width_pixels: int
     height_pixels: int
     frame_rate: str
@@ -289,7 +290,8 @@ class VideoInfo(_message.Message):
     colour_matrix: int
     has_private_timecode: bool
     size_bytes: int
-    def __init__(self, width_pixels: _Optional[int] = ..., height_pixels: _Optional[int] = ..., frame_rate: _Optional[str] = ..., timecode_rate: _Optional[str] = ..., start_timecode: _Optional[str] = ..., origin: _Optional[_Union[Position, _Mapping]] = ..., end: _Optional[_Union[Position, _Mapping]] = ..., has_audio: _Optional[bool] = ..., audio_channel_count: _Optional[int] = ..., audio_rate_hertz: _Optional[int] = ..., colour_primaries: _Optional[int] = ..., colour_transfer: _Optional[int] = ..., colour_matrix: _Optional[int] = ..., has_private_timecode: _Optional[bool] = ..., size_bytes: _Optional[int] = ...) -> None: ...
+    container_start_seconds: float
+    def __init__(self, width_pixels: _Optional[int] = ..., height_pixels: _Optional[int] = ..., frame_rate: _Optional[str] = ..., timecode_rate: _Optional[str] = ..., start_timecode: _Optional[str] = ..., origin: _Optional[_Union[Position, _Mapping]] = ..., end: _Optional[_Union[Position, _Mapping]] = ..., has_audio: _Optional[bool] = ..., audio_channel_count: _Optional[int] = ..., audio_rate_hertz: _Optional[int] = ..., colour_primaries: _Optional[int] = ..., colour_transfer: _Optional[int] = ..., colour_matrix: _Optional[int] = ..., has_private_timecode: _Optional[bool] = ..., size_bytes: _Optional[int] = ..., container_start_seconds: _Optional[float] = ...) -> None: ...
 
 class FileChunk(_message.Message):
     __slots__ = ("role", "data", "last", "name")

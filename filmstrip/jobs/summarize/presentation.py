@@ -121,6 +121,7 @@ class Presenter:
             colour_codes=facts.colour_codes,
             has_private_timecode=facts.has_private_timecode,
             size_bytes=self._footage.size_bytes,
+            container_start_s=float(facts.origin_s),
         )
 
     @cached_property

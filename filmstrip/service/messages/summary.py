@@ -180,6 +180,7 @@ def _report_to_message(report: Report) -> pb.SummarizeResponse:
         colour_matrix=video.colour_codes[2],
         has_private_timecode=video.has_private_timecode,
         size_bytes=video.size_bytes,
+        container_start_seconds=video.container_start_s,
     )
     return pb.SummarizeResponse(report=pb.Report(warnings=report.warnings, video=info))
 
@@ -198,6 +199,7 @@ def _report_from_message(message: pb.Report) -> Report:
         colour_codes=(video.colour_primaries, video.colour_transfer, video.colour_matrix),
         has_private_timecode=video.has_private_timecode,
         size_bytes=video.size_bytes,
+        container_start_s=video.container_start_seconds,
     )
     return Report(info, tuple(message.warnings))
 
