@@ -10,7 +10,7 @@ from PIL import Image
 
 from filmstrip.jobs.cull.survey import Survey, Surveyed
 from triage_model.colour import LUMA_WEIGHTS
-from triage_model.measure.likeness import is_same_picture
+from triage_model.measure.same_picture import is_same_picture
 
 # Cameras vary their compression a little from shot to shot.
 _COARSER_RATIO = 1.25

@@ -35,4 +35,4 @@ def spot_levels(first: Image.Image, second: Image.Image, source_pixel_count: int
 def _detail(picture: Image.Image, size: tuple[int, int]) -> np.ndarray:
     luma = picture.convert("L").resize(size, Image.Resampling.BILINEAR)
     areas = luma.filter(ImageFilter.BoxBlur(_AREA_RADIUS_PX))
-    return np.asarray(luma, np.int16) - np.asarray(areas)
+    return np.asarray(np.subtract(np.asarray(luma), np.asarray(areas), dtype=np.int16))
