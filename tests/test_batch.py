@@ -1,24 +1,30 @@
 """Libraries, in local processes and on a real Dask cluster."""
 
 import contextlib
+import functools
 import json
 import os
 import shutil
 import signal
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+import threading
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from types import SimpleNamespace
 
+import numpy as np
 import psutil
 import pytest
 
 import filmstrip
+from filmstrip.jobs.batch import executors
 from tests import media
 from tests.albums import contents
 from tests.conftest import FILMSTRIP
 from tests.serving import wait_for
+from triage_model.runtime.model_folder import open_model_folder
 
-QUICK = {"n": 2, "effort": "fast"}
+QUICK = {"n": np.int64(2), "effort": "fast"}
 
 
 @pytest.fixture
@@ -89,6 +95,41 @@ def test_work_is_redone_only_when_something_changed(library, tmp_path, renamed_m
     (tmp_path / "out/a/clip.mp4.filmstrip.json").write_text('{"format_version": 1, "source": ""}')
     assert redone() == ["a/clip.mp4"]
     assert len(redone(n=3)) == len(redone(n=3, model=renamed_model)) == 3
+
+
+def test_ctrl_c_at_any_moment_ends_a_batch_quietly(large_library, tmp_path):
+    output = tmp_path / "out"
+    command = [*FILMSTRIP, "batch", large_library, "-o", output, "-n", "100"]
+    for has_begun in (psutil.Process.children, lambda _: list(output.glob(".*.part"))):
+        with subprocess.Popen(command, stderr=subprocess.PIPE, process_group=0) as process:
+            wait_for(functools.partial(has_begun, psutil.Process(process.pid)))
+            os.killpg(process.pid, signal.SIGINT)
+            assert process.stderr.read() == b"filmstrip: interrupted\n"
+        assert not list(output.glob(".*.part"))
+
+
+def test_a_batch_can_be_cancelled(large_library, tmp_path):
+    cancel, others = threading.Event(), psutil.Process().children()
+    with pytest.raises(CancelledError):
+        filmstrip.batch(
+            large_library, tmp_path / "out", cancel=cancel, on_progress=lambda _: cancel.set()
+        )
+    assert 0 < len(picks_in(tmp_path / "out")) < 10
+    assert psutil.Process().children() == others
+
+
+def test_on_a_card_the_workers_share_the_batchs_own_model(library, tmp_path, monkeypatch):
+    """The torch judge on the CPU stands in for one on a card."""
+    pytest.importorskip("timm", reason="needs the gpu extra")
+    from triage_model.runtime.torch_judge import TorchJudge
+
+    judge, asked = TorchJudge(open_model_folder(), "cpu"), []
+    card = SimpleNamespace(device="cuda", fingerprint=judge.fingerprint, compare=judge.compare)
+    card.assess = lambda picture: asked.append(picture) or judge.assess(picture)
+    monkeypatch.setattr(executors, "has_cuda_card", lambda: True)
+    monkeypatch.setattr(executors, "load_judge", lambda *_, **__: card)
+    assert len(filmstrip.batch(library, tmp_path / "out", **QUICK).done) == 3
+    assert len(asked) >= 3 * QUICK["n"]
 
 
 def test_a_killed_batch_goes_on_where_it_stopped(large_library, tmp_path):

@@ -14,8 +14,19 @@ def describe(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s DIR... -o DIR [options]"
     parser.description = "Summarize every video in some folders. Finished work is skipped."
     add = parser.add_argument
-    add("folders", metavar="DIR", nargs="+", help="searched with their subfolders")
-    add("-o", "--output", metavar="DIR", required=True, help="mirrors their layout")
+    add(
+        "folders",
+        metavar="DIR",
+        nargs="+",
+        help="searched with their subfolders; or URLs, such as s3://BUCKET/PREFIX",
+    )
+    add(
+        "-o",
+        "--output",
+        metavar="DIR",
+        required=True,
+        help="a folder or a prefix, which mirrors their layout",
+    )
     add(
         "--format",
         metavar="EXTENSION",

@@ -6,16 +6,16 @@ from pathlib import Path
 
 @dataclass(frozen=True)
 class Failure:
-    path: Path
+    path: Path | str
     cause: str
 
 
 @dataclass(frozen=True)
 class BatchReport:
-    """Each video is in exactly one of the three lists."""
+    """Each video is in exactly one of the three lists, by its path or, as text, by its URL."""
 
-    done: tuple[Path, ...]
-    skipped: tuple[Path, ...]
+    done: tuple[Path | str, ...]
+    skipped: tuple[Path | str, ...]
     """Finished by an earlier run."""
     failures: tuple[Failure, ...]
     warnings: tuple[str, ...]

@@ -54,14 +54,14 @@ class _Streak:
 
 
 class RemoteSource(Source):
-    is_remote = True
+    url: Url
 
     def __init__(self, url: Url, fetching: Fetching, *, is_photo: bool = False) -> None:
         """A photo is read whole, so it is fetched whole at once."""
         super().__init__(str(url), url.name)
         if fetching.allowed:
             fetching.allowed.check(url)
-        self._url, self._fetching, self._stall_s = url, fetching, stall_limit_s()
+        self.url, self._fetching, self._stall_s = url, fetching, stall_limit_s()
         self._is_photo = is_photo
         self._changed = threading.Condition()
         self._fetched, self._queue = Fetched(), deque[Part]()
@@ -77,7 +77,7 @@ class RemoteSource(Source):
         assert not self._is_closed
         with self._changed:
             if self._transport is None:
-                self._transport = _transport_for(self._url, self._fetching.allowed)
+                self._transport = _transport_for(self.url, self._fetching.allowed)
                 self._enqueue(self._fetched.claim([range(_MIN_AHEAD_BYTES)]))
             self._wait_until(lambda: self._size_bytes is not None)
         self.check()

@@ -8,6 +8,7 @@ from pathlib import Path, PurePath, PurePosixPath
 from typing import BinaryIO, Self
 
 from filmstrip.files import check_readable
+from filmstrip.sources.url import Url
 
 
 class Source(ABC):
@@ -15,7 +16,7 @@ class Source(ABC):
 
     path: Path | None = None
     """The file on this machine, if there is one."""
-    is_remote = False
+    url: Url | None = None
     cancel: threading.Event | None = None
     """Once it is set, `check` stops the job."""
 
@@ -33,6 +34,10 @@ class Source(ABC):
 
     def __str__(self) -> str:
         return self.label
+
+    @property
+    def is_remote(self) -> bool:
+        return self.url is not None
 
     @property
     def stem(self) -> str:

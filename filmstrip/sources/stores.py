@@ -1,10 +1,11 @@
 """Objects in S3, Google Cloud Storage and Azure Blob Storage."""
 
 import functools
+import mimetypes
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import timedelta
 from typing import Any
@@ -23,7 +24,7 @@ from filmstrip.sources.transport import (
     stalled,
 )
 from filmstrip.sources.url import AllowList, Url
-from triage_model.errors import InputError, OptionError
+from triage_model.errors import InputError, MissingInputError, OptionError, OutputError
 
 type Store = S3Store | GCSStore | AzureStore
 
@@ -43,8 +44,47 @@ def store_object(url: Url, allowed: AllowList | None) -> Transport:
     return WebObject(str(url), functools.partial(_presigned, url), allowed, _advice(url))
 
 
+def list_objects(prefix: Url) -> Iterator[tuple[Url, int, str]]:
+    """Each object at any depth under a prefix, with its size and its version."""
+    with _using_store(prefix) as store:
+        for page in store.list(prefix.key.strip("/") or None, chunk_size=1000):
+            for meta in page:
+                yield replace(prefix, path=f"/{meta['path']}"), meta["size"], _version(meta)
+
+
+def has_object(url: Url) -> bool:
+    with suppress(MissingInputError), _using_store(url) as store:
+        return bool(store.head(url.key))
+    return False
+
+
+def read_object(url: Url) -> bytes | None:
+    with suppress(MissingInputError), _using_store(url) as store:
+        return bytes(store.get(url.key).bytes())
+    return None
+
+
+def write_object(url: Url, data: bytes) -> None:
+    kind = mimetypes.guess_file_type(url.name)[0] or "application/octet-stream"
+    try:
+        with _using_store(url) as store:
+            store.put(url.key, data, attributes={"Content-Type": kind})
+    except InputError as error:
+        cause = str(error).removeprefix(f"{url}: ")
+        raise OutputError(f"{url}: cannot be written: {cause}") from None
+
+
+def remove_object(url: Url) -> None:
+    with suppress(MissingInputError), _using_store(url) as store:
+        store.delete(url.key)
+
+
+def _version(meta: obstore.ObjectMeta) -> str:
+    return meta["e_tag"] or str(meta["last_modified"])
+
+
 @contextmanager
-def using_store(url: Url, **changes: str) -> Iterator[Store]:
+def _using_store(url: Url, **changes: str) -> Iterator[Store]:
     """Failures are put in our own words, since obstore's quote URLs with their signatures."""
     try:
         settings = {k: v for k, v in (store_settings(url.scheme) | changes).items() if v}
@@ -63,11 +103,10 @@ class _StoreObject:
 
     @contextmanager
     def fetch(self, span: range) -> Iterator[Reply]:
-        with using_store(self._url) as store:
+        with _using_store(self._url) as store:
             found = store.get(self._url.key, options={"range": (span.start, span.stop)})
-            meta = found.meta
-            version = meta["e_tag"] or str(meta["last_modified"])
-            yield Reply(True, meta["size"], version, map(bytes, found.stream(_CHUNK_BYTES)))
+            chunks = map(bytes, found.stream(_CHUNK_BYTES))
+            yield Reply(True, found.meta["size"], _version(found.meta), chunks)
 
     def close(self) -> None:
         """Its store keeps the connections, for the next object."""
@@ -96,7 +135,7 @@ def _presigned(url: Url) -> Url:
     is_public = "skip_signature" in store_settings(url.scheme)
     # An unsigned request goes to the same address as a signed one.
     nobody = {"access_key_id": "none", "secret_access_key": "none", "skip_signature": ""}
-    with using_store(url, **(nobody if is_public else {})) as store:
+    with _using_store(url, **(nobody if is_public else {})) as store:
         signed = obstore.sign(store, "GET", url.key, _SIGNATURE_LIFE)
     return replace(Url.parse(signed), query=None) if is_public else Url.parse(signed)
 

@@ -23,6 +23,11 @@ def is_url(given: object) -> bool:
     return isinstance(given, str) and bool(re.match(r"[A-Za-z][A-Za-z0-9+.-]+://", given))
 
 
+def safe_name(step: str) -> str:
+    """As the name of a file on any system."""
+    return re.sub(r'[\0-\x1f/\\:*?"<>|]|^\.+', "_", step)
+
+
 @dataclass(frozen=True)
 class Url:
     """As text, it leaves out the password and the query, which may hold a signature."""
@@ -73,6 +78,11 @@ class Url:
         return str(self) if self.query is None else f"{self}?{self.query}"
 
     @property
+    def whole(self) -> str:
+        """With its password too, for the process that will fetch it."""
+        return self.signed.replace("://", f"://{self.login}@", 1) if self.login else self.signed
+
+    @property
     def key(self) -> str:
         return self.path[1:]
 
@@ -83,9 +93,7 @@ class Url:
 
     @property
     def name(self) -> str:
-        """The last step, as a file name that is safe on any system."""
-        last = (self.steps or [self.host])[-1]
-        return re.sub(r'[\0-\x1f/\\:*?"<>|]|^\.+', "_", last)
+        return safe_name((self.steps or [self.host])[-1])
 
     def __truediv__(self, name: str) -> Self:
         return replace(self, path=f"{self.path.rstrip('/')}/{quote(name) if self.is_web else name}")

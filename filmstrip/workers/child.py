@@ -9,8 +9,11 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from typing import NoReturn
+from typing import Any, NoReturn
 
+from filmstrip.sources.given import as_source
+from filmstrip.sources.source import Source
+from filmstrip.sources.url import Url, is_url
 from filmstrip.workers.link import Header, Link
 from filmstrip.workers.remote_judge import RemoteJudge
 
@@ -38,6 +41,19 @@ class Supervision:
             self._fetched_bytes += fetched_bytes
             if has_ended or time.monotonic() - self._reported_at > _REPORT_INTERVAL_S:
                 self._report("progress")
+
+    def source(
+        self, place: str, label: str | None = None, *, is_photo: bool = False, **fetching: Any
+    ) -> Source:
+        """Of a path or a URL. Its bytes count as signs of life, and a dismissal stops it."""
+        if not is_url(place):
+            return as_source(place, label, cancel=self.dismissed)
+        from filmstrip.sources.remote import Fetching, RemoteSource
+
+        how = Fetching(on_fetched=lambda count: self.note_progress(fetched_bytes=count), **fetching)
+        return as_source(
+            RemoteSource(Url.parse(place), how, is_photo=is_photo), cancel=self.dismissed
+        )
 
     def respond(self, response: bytes) -> None:
         """Returns once it has been taken, so that a slow reader fills no buffer."""

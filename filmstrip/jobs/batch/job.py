@@ -1,35 +1,47 @@
 """The batch job."""
 
+import contextlib
 import hashlib
 import json
 import numbers
 import os
+import queue
+import threading
 from collections.abc import Callable, Iterable
-from concurrent.futures import as_completed
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
-from filmstrip.files import StrPath, output_paths, read_bytes
-from filmstrip.jobs.batch.executors import cluster, local_processes
-from filmstrip.jobs.batch.library import find_videos
-from filmstrip.jobs.batch.record import is_finished
+from filmstrip.files import StrPath, read_bytes
+from filmstrip.jobs.batch.executors import Submit, Task, cluster, local_processes
+from filmstrip.jobs.batch.library import Video, find_videos
+from filmstrip.jobs.batch.shelves import shelf_for, store_url
 from filmstrip.jobs.summarize.delivery import plan_delivery
-from filmstrip.options import DEFAULT_STALL_S, check_count
+from filmstrip.options import DEFAULT_STALL_S, SummaryKeywords, check_count
 from filmstrip.outputs import check_can_fill, remove_unfinished
 from filmstrip.results.library import BatchReport, Failure
+from filmstrip.sources.given import as_source
+from filmstrip.sources.url import Url, is_url
 from filmstrip.video.lut import parse_cube
 from triage_model.enhance.bank import read_bank
-from triage_model.errors import InputError, OptionError, OutputError
+from triage_model.errors import FilmstripError, InputError, OptionError
 from triage_model.runtime.judge import Device, check_device, default_worker_count
 from triage_model.runtime.model_folder import open_model_folder
+
+type Answer = dict[str, Any]
+
+_LOOKUP_THREAD_COUNT = 16
+_CANCEL_POLL_S = 0.1
 
 
 def batch(
     folders: StrPath | Iterable[StrPath],
     output: StrPath,
     *,
+    n: int | None = None,
     formats: Iterable[str] = ("jpg",),
     frames: bool = False,
+    force: bool = False,
     workers: int | None = None,
     scheduler: str | None = None,
     stall_s: float = DEFAULT_STALL_S,
@@ -37,15 +49,20 @@ def batch(
     model: StrPath | None = None,
     device: Device = "auto",
     on_progress: Callable[[float], None] | None = None,
-    **settings: Any,
+    cancel: threading.Event | None = None,
+    **settings: Unpack[SummaryKeywords],
 ) -> BatchReport:
     """Summarize every video under some folders, skipping those that are finished.
 
     Args:
-        folders: One or several. Subfolders are included.
-        output: Gets `NAME.EXT.filmstrip.jpg` and a JSON record for each video, in the same layout.
-        formats: The extensions to write for each video.
-        frames: Also write each pick as a full-size still.
+        folders: One or several, with their subfolders. Or prefixes in an object store, or the
+            web URLs of single videos.
+        output: A folder or a prefix. It gets `NAME.EXT.filmstrip.jpg` and a JSON record for each
+            video, in the same layout.
+        n: How many equal windows. The default is 5.
+        formats: The endings to write for each video.
+        frames: Also write each pick as a still.
+        force: Replace files that are not Filmstrip's own, or that were edited.
         workers: Videos at once on this machine. The default is half the cores, at least 2.
         scheduler: The address of a Dask scheduler whose workers see the same paths.
         stall_s: Give up on a video that makes no progress for this long.
@@ -53,22 +70,23 @@ def batch(
         model: A model folder to use in place of the shipped model.
         device: Where the model runs.
         on_progress: Called with the share done, 0 to 1.
-        settings: As for `summarize`, such as `n`, `every_s` and `effort`.
+        cancel: Once it is set, the batch raises `concurrent.futures.CancelledError`.
+        settings: As for `summarize`, such as `every_s` and `effort`.
 
     Raises:
         FilmstripError: If the batch cannot start. A video that fails is listed in the result.
     """
-    roots, output = output_paths(folders), Path(output).absolute()
+    roots = [folders] if isinstance(folders, str | os.PathLike) else list(folders)
     _check_options(roots, workers, scheduler, stall_s)
     names = [formats] if isinstance(formats, str) else formats
-    extensions = sorted({f".{name.lower().lstrip('.')}" for name in names} - {".json"})
-    settings = {name: _absolute(v) if name == "lut" else v for name, v in settings.items()}
-    settings, stall_s = json.loads(json.dumps([settings, stall_s], default=_plain))
-    common = {
-        "settings": settings,
-        "extensions": extensions,
+    chosen = {"n": n, **settings, "lut": _absolute(settings.get("lut"))}
+    common: Task = {
+        "output": str(store_url(str(output))) if is_url(output) else _absolute(output),
+        "settings": json.loads(json.dumps(chosen, default=_plain)),
+        "endings": sorted({f".{name.lower().lstrip('.')}" for name in names} - {".json"}),
         "frames": bool(frames),
-        "stall_s": stall_s,
+        "force": bool(force),
+        "stall_s": float(stall_s),
         "bank": _absolute(bank),
         "model": _absolute(model),
         "device": device,
@@ -76,44 +94,30 @@ def batch(
     recipe = _recipe(common)
     if not scheduler:
         check_device(device)
-    check_can_fill(output)
-    causes: dict[Path, str] = {}
-    videos = dict(find_videos(roots, output, causes))
-    if not videos and not causes:
-        raise InputError(f"{', '.join(map(str, roots))}: holds no videos")
+    if not is_url(output):
+        check_can_fill(Path(common["output"]))
+    unreadable: dict[Path, str] = {}
+    videos = find_videos(roots, unreadable)
+    if not videos and not unreadable:
+        labels = (str(Url.parse(str(root)) if is_url(root) else root) for root in roots)
+        raise InputError(f"{', '.join(labels)}: holds no videos")
 
-    tasks, skipped = {}, []
-    for video, record in videos.items():
-        try:
-            status = video.stat()
-            stamp = {"file": [status.st_size, status.st_mtime_ns], **recipe}
-            if is_finished(record, video, stamp):
-                skipped.append(video)
-            else:
-                tasks[video] = common | {
-                    "video": _absolute(video),
-                    "record": str(record),
-                    "stamp": stamp,
-                }
-        except OSError as error:
-            causes[video] = f"cannot be read: {error.strerror}"
-        except OutputError as error:
-            causes[video] = str(error)
-
-    answers = _run(tasks, workers, scheduler, on_progress) if tasks else {}
-    for folder in {record.parent for record in videos.values()}:
-        remove_unfinished(folder)
-    causes |= {video: answer["cause"] for video, answer in answers.items() if "cause" in answer}
-    return BatchReport(
-        done=tuple(video for video in tasks if video not in causes),
-        skipped=tuple(skipped),
-        failures=tuple(Failure(*failure) for failure in sorted(causes.items())),
-        warnings=tuple(f"{v}: {text}" for v in tasks for text in answers[v].get("warnings", ())),
-    )
+    with contextlib.ExitStack() as stack:
+        if not is_url(output):
+            for folder in {video.steps[:-1] for video in videos}:
+                stack.callback(remove_unfinished, Path(common["output"], *folder))
+        answers = _look_up(videos, common, recipe, cancel)
+        if tasks := {video: one["task"] for video, one in answers.items() if "task" in one}:
+            count = workers or default_worker_count()
+            place = (
+                cluster(scheduler) if scheduler else local_processes(count, common["model"], device)
+            )
+            answers |= _run(tasks, stack.enter_context(place), on_progress, cancel)
+    return _report(answers, unreadable)
 
 
 def _check_options(
-    roots: list[Path], workers: int | None, scheduler: str | None, stall_s: float
+    roots: list[StrPath], workers: int | None, scheduler: str | None, stall_s: float
 ) -> None:
     if not roots:
         raise OptionError("there must be at least one folder")
@@ -125,9 +129,9 @@ def _check_options(
         raise OptionError(f"the stall limit is {stall_s}; it must be over 0 seconds")
 
 
-def _recipe(common: dict[str, Any]) -> dict[str, Any]:
+def _recipe(common: Task) -> dict[str, Any]:
     """All besides the video that decides its outputs. Bad settings are refused here, once."""
-    outputs = [f"NAME{extension}" for extension in common["extensions"]]
+    outputs = [f"NAME{ending}" for ending in common["endings"]]
     frames_dir = "." if common["frames"] else None
     plan = plan_delivery(Path(), output=outputs, frames_dir=frames_dir, **common["settings"])
     options = plan.options
@@ -135,54 +139,91 @@ def _recipe(common: dict[str, Any]) -> dict[str, Any]:
         parse_cube(options.lut.data, options.lut.name)
     if options.enhance:
         read_bank(common["bank"])
-    chosen = vars(options) | {
-        "frame_count": options.window_count,
-        "lut": options.lut and hashlib.sha256(options.lut.data).hexdigest(),
+    extras = {
         "bank": common["bank"] and hashlib.sha256(read_bytes(Path(common["bank"]))).hexdigest(),
-        "formats": common["extensions"],
-        "edl_dialect": plan.export.edl_dialect,
-        "timeline_start": plan.export.timeline_start,
+        "formats": common["endings"],
     }
-    # Unset options are left out, so that a release that adds one redoes nothing.
     return {
-        "settings": {name: value for name, value in chosen.items() if value},
+        "settings": options.as_record() | {name: value for name, value in extras.items() if value},
         "model": open_model_folder(common["model"]).fingerprint,
     }
 
 
+def _look_up(
+    videos: list[Video], common: Task, recipe: dict[str, Any], cancel: threading.Event | None
+) -> dict[Video, Answer]:
+    """For each video, that it is finished, why it cannot be done, or its task."""
+
+    def look_up(video: Video) -> Answer:
+        try:
+            with as_source(video.place, cancel=cancel) as source:
+                source.check()
+                stamp = {"file": video.version(), **recipe}
+                shelf = shelf_for(common["output"], video.steps, source.path)
+                record = shelf.read_record()
+                if (
+                    record
+                    and shelf.is_finished(record, stamp)
+                    and record.is_of(source, stamp["file"])
+                ):
+                    return {"is_skipped": True}
+        except FilmstripError as error:
+            return {"cause": str(error).removeprefix(f"{video.identity}: ")}
+        return {"task": common | {"video": video.place, "steps": video.steps, "stamp": stamp}}
+
+    with ThreadPoolExecutor(_LOOKUP_THREAD_COUNT, "batch") as pool:
+        found = pool.map(look_up, videos, buffersize=2 * _LOOKUP_THREAD_COUNT)
+        return dict(zip(videos, found, strict=True))
+
+
 def _run(
-    tasks: dict[Path, dict[str, Any]],
-    workers: int | None,
-    scheduler: str | None,
+    tasks: dict[Video, Task],
+    submit: Submit,
     on_progress: Callable[[float], None] | None,
-) -> dict[Path, dict[str, Any]]:
-    answers = {}
-    count, some = workers or default_worker_count(), next(iter(tasks.values()))
-    place = (
-        cluster(scheduler) if scheduler else local_processes(count, some["model"], some["device"])
-    )
-    with place as submit:
-        # The largest go first, so that the workers finish together.
-        order = sorted(tasks, key=lambda video: -tasks[video]["stamp"]["file"][0])
-        futures = {submit(tasks[video]): video for video in order}
-        for future in as_completed(futures):
-            try:
-                answers[futures[future]] = future.result()
-            except Exception as error:  # A cluster can fail a task in any way.
-                answers[futures[future]] = {"cause": f"its worker failed: {error!r}"}
-            if on_progress:
-                on_progress(len(answers) / len(tasks))
+    cancel: threading.Event | None,
+) -> dict[Video, Answer]:
+    answers: dict[Video, Answer] = {}
+    ended: queue.SimpleQueue[Future[Answer]] = queue.SimpleQueue()
+    # The largest go first, so that the workers finish together.
+    order = sorted(tasks, key=lambda video: -tasks[video]["stamp"]["file"][0])
+    videos = {submit(tasks[video]): video for video in order}
+    for future in videos:
+        future.add_done_callback(ended.put)
+    while len(answers) < len(tasks):
+        if cancel and cancel.is_set():
+            raise CancelledError
+        try:
+            future = ended.get(timeout=_CANCEL_POLL_S)
+        except queue.Empty:
+            continue
+        try:
+            answers[videos[future]] = future.result()
+        except Exception as error:  # A cluster can fail a task in any way.
+            answers[videos[future]] = {"cause": f"its worker failed: {error!r}"}
+        if on_progress:
+            on_progress(len(answers) / len(tasks))
     return answers
 
 
+def _report(answers: dict[Video, Answer], unreadable: dict[Path, str]) -> BatchReport:
+    named = [(video.identity, answer) for video, answer in answers.items()]
+    causes = [*unreadable.items(), *((name, one["cause"]) for name, one in named if "cause" in one)]
+    return BatchReport(
+        done=tuple(name for name, one in named if not one.keys() & {"cause", "is_skipped"}),
+        skipped=tuple(name for name, one in named if "is_skipped" in one),
+        failures=tuple(Failure(*failure) for failure in sorted(causes)),
+        warnings=tuple(
+            f"{name}: {text}" for name, one in named for text in one.get("warnings", ())
+        ),
+    )
+
+
 def _plain(value: Any) -> object:
-    """An option as JSON holds it: NumPy's numbers and arrays, fractions and paths."""
-    if isinstance(value, os.PathLike):
-        return _absolute(value)
-    if isinstance(value, numbers.Real) and not hasattr(value, "tolist"):
-        return float(value)
+    """An option as JSON holds it: NumPy's numbers and arrays, fractions and iterators."""
     if hasattr(value, "tolist"):
         return value.tolist()
+    if isinstance(value, numbers.Real):
+        return float(value)
     if isinstance(value, Iterable):
         return list(value)
     raise OptionError(f"an option is {value!r}, which a batch cannot pass on to its workers")

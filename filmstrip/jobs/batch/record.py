@@ -1,66 +1,92 @@
 """The record beside a video's outputs. It is written last, so it proves that they are complete."""
 
 import contextlib
+import hashlib
 import json
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+from typing import Any, Self
 
-from filmstrip.export.json_report import summary_json
-from filmstrip.outputs import write_atomically
-from filmstrip.results.summary import Summary
+from filmstrip.files import real_path
+from filmstrip.sources.source import Source
 from triage_model.errors import OutputError
 
 FORMAT_VERSION = 1
+_SAMPLE_BYTES = 1 << 14
 
 
-def read_record(path: Path) -> dict[str, Any]:
-    """Empty if it is missing or damaged, since the work can then be done again."""
-    with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
-        record: dict[str, Any] = json.loads(path.read_bytes())
-        if (version := record["format_version"]) > FORMAT_VERSION:
-            raise OutputError(
-                f"its record has format {version}, "
-                f"and this Filmstrip reads {FORMAT_VERSION}: upgrade Filmstrip"
-            )
-        is_whole = isinstance(record["source"], str) and record["stamp"]["file"]
-        if is_whole and all(Path(name).name == name for name in record["files"]):
-            return record
-    return {}
+@dataclass(frozen=True)
+class Record:
+    source: str
+    stamp: dict[str, Any]
+    """The video's size and version, the settings and the model."""
+    files: list[str]
+    """What those settings make."""
+    content: str | None = None
+    """See `content_mark`. Filmstrip 0.1.0 wrote none."""
+    other_files: list[str] = field(default_factory=list)
+    """What other settings made of the same video."""
+    digests: list[str] = field(default_factory=list)
+    """In an object store, these tell our files from edited ones."""
+    summary: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def parse(cls, data: bytes | None) -> Self | None:
+        """None if it is missing or damaged, since the work can then be done again."""
+        with contextlib.suppress(ValueError, LookupError, TypeError, AttributeError):
+            fields = json.loads(data or b"")
+            if (version := fields.pop("format_version")) > FORMAT_VERSION:
+                raise OutputError(
+                    f"its record has format {version}, "
+                    f"and this Filmstrip reads {FORMAT_VERSION}: upgrade Filmstrip"
+                )
+            own = {name: fields.pop(name) for name in cls.__annotations__ if name in fields}
+            record = cls(**own, summary=fields)
+            is_whole = isinstance(record.source, str) and isinstance(record.stamp["file"][0], int)
+            if is_whole and all(map(_is_plain_name, record.all_files)):
+                return record
+        return None
+
+    def to_bytes(self) -> bytes:
+        own = {name: value for name, value in vars(self).items() if value or name == "files"}
+        own.pop("summary", None)
+        return json.dumps(
+            {"format_version": FORMAT_VERSION} | own | self.summary, indent=2
+        ).encode()
+
+    @property
+    def all_files(self) -> list[str]:
+        return list(dict.fromkeys([*self.files, *self.other_files]))
+
+    def is_at(self, video: Source) -> bool:
+        if video.path:
+            return real_path(Path(self.source)) == real_path(video.path)
+        return self.source == video.label
+
+    def is_of(self, video: Source, version: list[int | str]) -> bool:
+        """A video stays itself when it is moved, touched or grows, but not when it is replaced."""
+        is_unchanged = self.stamp["file"] == version
+        if not self.content or (is_unchanged and self.is_at(video)):
+            return is_unchanged
+        return self.content == content_mark(video, self.stamp["file"][0])
 
 
-def is_finished(path: Path, video: Path, stamp: dict[str, Any]) -> bool:
-    """Raises OutputError if the outputs there are another video's."""
-    if not (record := read_record(path)):
-        return False
-    earlier = Path(record["source"])
-    if (
-        earlier.exists()
-        and not earlier.samefile(video)
-        and record["stamp"]["file"] != stamp["file"]
-    ):
-        raise OutputError(f"{path} belongs to {earlier}; use another output folder")
-    return record["stamp"] == stamp and all(path.with_name(n).is_file() for n in record["files"])
+def record_name(video_name: str) -> str:
+    return f"{video_name}.filmstrip.json"
 
 
-def void_record(path: Path) -> None:
-    """Before outputs are replaced, so that a kill halfway cannot leave them looking finished."""
-    if record := read_record(path):
-        record["stamp"]["settings"] = None
-        write_atomically(path, json.dumps(record).encode())
+def content_mark(video: Source, size_bytes: int) -> str:
+    """Of samples from the first `size_bytes`. Not of the ends, which cameras fill alike."""
+    starts, digest = [size_bytes * quarter // 4 for quarter in (1, 2, 3)], hashlib.sha256()
+    spans = [range(start, min(start + _SAMPLE_BYTES, size_bytes)) for start in starts]
+    video.prefetch(spans)
+    with video.open() as file:
+        for span in spans:
+            file.seek(span.start)
+            digest.update(file.read(len(span)))
+    video.check()
+    return digest.hexdigest()[:32]
 
 
-def write_record(path: Path, video: Path, stamp: dict[str, Any], summary: Summary) -> None:
-    """Also removes what earlier options made and these do not."""
-    names = [file.name for file in summary.files]
-    for name in set(read_record(path).get("files", ())).difference(names):
-        with contextlib.suppress(OSError):
-            path.with_name(name).unlink()
-    record = {
-        "format_version": FORMAT_VERSION,
-        "source": str(video),
-        "stamp": stamp,
-        "files": names,
-    }
-    write_atomically(
-        path, json.dumps(record | json.loads(summary_json(summary)), indent=2).encode()
-    )
+def _is_plain_name(name: str) -> bool:
+    return PurePosixPath(name).name == Path(name).name == name and name not in ("", "..")
