@@ -26,10 +26,12 @@ if TYPE_CHECKING:
     from filmstrip.jobs.rank import rank_series
     from filmstrip.jobs.score import score_photos
     from filmstrip.jobs.summarize.job import summarize
+    from filmstrip.service.async_client import AsyncClient
     from filmstrip.service.client import Client
 
 __version__ = "0.1.0"
 __all__ = [
+    "AsyncClient",
     "BatchReport",
     "Client",
     "CulledPhoto",
@@ -60,6 +62,7 @@ __all__ = [
 
 # Jobs load on first use, so that each pays only for its own libraries.
 _JOB_MODULES = {
+    "AsyncClient": "filmstrip.service.async_client",
     "Client": "filmstrip.service.client",
     "batch": "filmstrip.jobs.batch.job",
     "cull": "filmstrip.jobs.cull.job",

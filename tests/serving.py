@@ -47,12 +47,12 @@ class Server:
 
 
 @contextlib.contextmanager
-def running_server(folder, *options, command=(*FILMSTRIP, "serve")):
-    (folder / "spool").mkdir(parents=True)
+def running_server(folder, *options, command=(*FILMSTRIP, "serve"), env=()):
+    (folder / "spool").mkdir(parents=True, exist_ok=True)
     with (folder / "log").open("w") as log:
         arguments = [*command, "--listen", "127.0.0.1:0", *map(str, options)]
         process = subprocess.Popen(
-            arguments, stderr=log, env=os.environ | {"TMPDIR": str(folder / "spool")}
+            arguments, stderr=log, env=os.environ | dict(env) | {"TMPDIR": str(folder / "spool")}
         )
     try:
         server = Server(process, folder)

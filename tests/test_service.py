@@ -16,7 +16,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from PIL import Image
 
 import filmstrip
-from filmstrip.options import SUMMARY_EXTENSIONS
+from filmstrip.export.formats import FORMATS
 from filmstrip.v1 import filmstrip_pb2 as pb
 from tests import media
 from tests.albums import contents
@@ -90,7 +90,7 @@ def test_every_option_and_export_is_that_of_a_local_run(
 ):
     monkeypatch.chdir(tmp_path)
     Path("dim.cube").write_text("LUT_1D_SIZE 2\n0 0 0\n0.7 0.7 0.7\n")
-    outputs = [tmp_path / "out" / f"v{extension}" for extension in SUMMARY_EXTENSIONS]
+    outputs = [tmp_path / "out" / f"v{extension}" for extension in FORMATS]
     results = []
     for summarize in (filmstrip.summarize, client.summarize):
         summary = summarize(clip, output=outputs, effort="fast", **options)

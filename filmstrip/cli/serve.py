@@ -23,6 +23,12 @@ def describe(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--listen", metavar="HOST:PORT", default=DEFAULT_ADDRESS, help="(default: %(default)s)")
     add("--media-root", metavar="DIR", type=Path, help="let calls name files inside DIR")
+    add(
+        "--allow-url",
+        metavar="PREFIX",
+        action="append",
+        help="let calls name URLs under PREFIX, such as s3://BUCKET/videos; may be repeated",
+    )
     add("--metrics", metavar="HOST:PORT", help="serve Prometheus metrics there")
     add("--log-format", choices=_LOG_FORMATS, default="text", help="(default: %(default)s)")
     add(
@@ -70,7 +76,8 @@ def describe(parser: argparse.ArgumentParser) -> None:
 
 def _take_defaults_from_environment(parser: argparse.ArgumentParser) -> None:
     for option, default in vars(parser.parse_args([])).items():
-        if text := os.environ.get(f"FILMSTRIP_{option.upper()}"):
+        # The parser would add to a list's default, where an argument should replace it.
+        if option != "allow_url" and (text := os.environ.get(f"FILMSTRIP_{option.upper()}")):
             # The parser converts a default that is text as it does an argument.
             value = _SWITCH_VALUES.get(text.lower(), text) if default is False else text
             parser.set_defaults(**{option: value})
@@ -87,6 +94,9 @@ def run(arguments: argparse.Namespace) -> None:
         listen=Address.parse(arguments.listen),
         metrics=Address.parse(arguments.metrics) if arguments.metrics else None,
         media_root=arguments.media_root,
+        allowed_urls=tuple(
+            arguments.allow_url or os.environ.get("FILMSTRIP_ALLOW_URL", "").split()
+        ),
         tls_cert=arguments.tls_cert,
         tls_key=arguments.tls_key,
         token=find_token(arguments.token_file),

@@ -20,10 +20,6 @@ from filmstrip.options.summary import (
 )
 
 DEFAULT_STALL_S = 600
-SUMMARY_EXTENSIONS = (
-    *(".jpg", ".jpeg", ".png", ".webp"),
-    *(".json", ".csv", ".html", ".otio", ".fcpxml", ".xml", ".edl", ".vtt", ".bif"),
-)
 
 __all__ = [
     "DEFAULT_FRAME_COUNT",

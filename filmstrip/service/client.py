@@ -1,15 +1,17 @@
 """The jobs, run on a server."""
 
+import copy
 import itertools
 import os
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import Future
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self, Unpack
 
 import grpc
 
-from filmstrip.files import StrPath, check_readable, photo_paths, read_bytes
+from filmstrip.files import StrPath, read_bytes
 from filmstrip.jobs.enhance.delivery import deliver
 from filmstrip.jobs.summarize.delivery import DeliveryKeywords, plan_delivery
 from filmstrip.limits import MAX_SERIES_SIZE, check_series_size
@@ -25,6 +27,8 @@ from filmstrip.service.messages.summary import PickReader
 from filmstrip.service.messages.summary_options import options_to_message
 from filmstrip.service.status import error_from_call
 from filmstrip.service.token import check_token
+from filmstrip.sources.given import PhotoInput, VideoInput, as_source, photo_source, photo_sources
+from filmstrip.sources.source import Source
 from filmstrip.v1 import filmstrip_pb2 as pb
 from filmstrip.v1.filmstrip_pb2_grpc import FilmstripServiceStub
 from triage_model.errors import InputError, OptionError
@@ -33,7 +37,8 @@ from triage_model.errors import InputError, OptionError
 class Client:
     """Runs jobs on a Filmstrip server, with the results and the errors of a local run.
 
-    Files are uploaded. With `on_server=True` a path names a file in the server's media root.
+    Files and bytes are uploaded, and a URL is fetched by the server. With `on_server=True` a
+    path names a file in the server's media root.
 
     Args:
         address: HOST:PORT.
@@ -69,6 +74,7 @@ class Client:
         else:
             self._channel = grpc.insecure_channel(address, options)
         self._stub = FilmstripServiceStub(self._channel)
+        self._stopping: Future[None] | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -79,9 +85,15 @@ class Client:
     def close(self) -> None:
         self._channel.close()
 
+    def stoppable(self) -> tuple[Self, Callable[[], object]]:
+        """A client on the same connection, and a function for any thread that cancels its calls."""
+        client = copy.copy(self)
+        stopping = client._stopping = Future[None]()
+        return client, stopping.cancel
+
     def summarize(
         self,
-        video: StrPath,
+        video: VideoInput,
         n: int | None = None,
         *,
         on_server: bool = False,
@@ -89,110 +101,135 @@ class Client:
         **settings: Unpack[DeliveryKeywords],
     ) -> Summary:
         """As `filmstrip.summarize`, with all its options except `bank`, `model` and `device`."""
-        path = Path(video)
 
-        def responses(options: SummaryOptions) -> Generator[pb.SummarizeResponse]:
-            first = pb.SummarizeRequest(
-                options=options_to_message(options, _source(path, on_server))
-            )
+        def responses(source: Source, options: SummaryOptions) -> Generator[pb.SummarizeResponse]:
+            sent = options_to_message(options, _describe(source, on_server))
             table = chunks_of(options.lut.data if options.lut else b"")
-            with self._calling([(first, path)], on_server) as requests:
-                requests = itertools.chain(
-                    requests, (pb.SummarizeRequest(lut_chunk=c) for c in table)
-                )
-                call = self._stub.Summarize(requests, **self._call_options)
-                try:
-                    yield from call
-                finally:
-                    call.cancel()
+            with self._calling(
+                self._stub.Summarize,
+                [(pb.SummarizeRequest(options=sent), _upload(source, on_server))],
+                (pb.SummarizeRequest(lut_chunk=chunk) for chunk in table),
+            ) as call:
+                yield from call
 
-        delivery = plan_delivery(path, n, is_local=not on_server, **settings)
-        return delivery.carry_out(PickReader(responses(delivery.options), on_progress))
+        with as_source(video) as source:
+            delivery = plan_delivery(source, n, is_local=not on_server, **settings)
+            return delivery.carry_out(PickReader(responses(source, delivery.options), on_progress))
 
     def enhance(
         self,
-        photo: StrPath,
+        photo: PhotoInput,
         output: StrPath | None = None,
         *,
         on_server: bool = False,
         **settings: Any,
     ) -> Enhancement:
         """As `filmstrip.enhance`, with all its options except `bank`, `model` and `device`."""
-        path = Path(photo)
 
         def edit(options: EnhanceOptions) -> Enhancement:
-            sent = messages.enhance_options_to_message(options, _source(path, on_server))
-            with self._calling([(pb.EnhanceRequest(options=sent), path)], on_server) as requests:
-                return messages.enhancement_from_messages(
-                    self._stub.Enhance(requests, **self._call_options)
-                )
+            sent = messages.enhance_options_to_message(options, _describe(source, on_server))
+            parts = [(pb.EnhanceRequest(options=sent), _upload(source, on_server))]
+            with self._calling(self._stub.Enhance, parts) as call:
+                return messages.enhancement_from_messages(call)
 
-        return deliver(edit, path, output, **settings)
+        with photo_source(photo) as source:
+            return deliver(edit, source, output, **settings)
 
-    def rank_series(self, photos: Iterable[StrPath], *, on_server: bool = False) -> Ranking:
+    def rank_series(self, photos: Iterable[PhotoInput], *, on_server: bool = False) -> Ranking:
         """As `filmstrip.rank_series`."""
-        paths = photo_paths(photos)
-        check_series_size(len(paths))
-        parts = [(pb.RankSeriesRequest(photo=_source(path, on_server)), path) for path in paths]
-        with self._calling(parts, on_server) as requests:
-            return messages.ranking_from_message(
-                self._stub.RankSeries(requests, **self._call_options), paths
-            )
+        sources = photo_sources(photos)
+        check_series_size(len(sources))
+        parts = [
+            (pb.RankSeriesRequest(photo=_describe(one, on_server)), _upload(one, on_server))
+            for one in sources
+        ]
+        with self._calling(self._stub.RankSeries.future, parts) as call:
+            return messages.ranking_from_message(call.result(), [s.identity for s in sources])
 
     def score_photos(
-        self, photos: Iterable[StrPath], *, tags: Iterable[str] = (), on_server: bool = False
+        self, photos: Iterable[PhotoInput], *, tags: Iterable[str] = (), on_server: bool = False
     ) -> Scores:
         """As `filmstrip.score_photos`, with the server's scorer."""
-        paths = photo_paths(photos)
+        sources = photo_sources(photos)
+        each_tags = tags_for(sources, tags, sidecars=not on_server)
         parts = [
-            (pb.ScorePhotosRequest(photo=_source(path, on_server), tags=given), path)
-            for path, given in zip(
-                paths, tags_for(paths, tags, sidecars=not on_server), strict=True
+            (
+                pb.ScorePhotosRequest(photo=_describe(one, on_server), tags=given),
+                _upload(one, on_server),
             )
+            for one, given in zip(sources, each_tags, strict=True)
         ]
         response = pb.ScorePhotosResponse()
-        for start in range(0, len(parts), MAX_SERIES_SIZE):
-            with self._calling(parts[start : start + MAX_SERIES_SIZE], on_server) as requests:
-                response.MergeFrom(self._stub.ScorePhotos(requests, **self._call_options))
-        return messages.scores_from_message(response, paths)
+        for some in itertools.batched(parts, MAX_SERIES_SIZE, strict=False):
+            with self._calling(self._stub.ScorePhotos.future, some) as call:
+                response.MergeFrom(call.result())
+        return messages.scores_from_message(response, [source.identity for source in sources])
 
     def model_info(self) -> pb.GetModelInfoResponse:
         """The server's version, model, device and limits."""
-        with self._calling([], on_server=True):
-            info: pb.GetModelInfoResponse = self._stub.GetModelInfo(
-                pb.GetModelInfoRequest(), **self._call_options
-            )
+
+        def ask(_: object, **options: Any) -> Any:
+            return self._stub.GetModelInfo.future(pb.GetModelInfoRequest(), **options)
+
+        with self._calling(ask, []) as call:
+            info: pb.GetModelInfoResponse = call.result()
             return info
 
     @contextmanager
-    def _calling(self, parts: list[tuple[Any, Path]], on_server: bool) -> Iterator[Iterator[Any]]:
-        """Gives each part's message followed by its file's chunks, and translates a failure."""
-        read_errors = []
+    def _calling(
+        self,
+        start: Callable[..., Any],
+        parts: Sequence[tuple[Any, Source | None]],
+        last_requests: Iterable[Any] = (),
+    ) -> Iterator[Any]:
+        """Sends each part's message followed by its upload's chunks, and translates a failure."""
+        read_errors: list[InputError] = []
 
         def requests() -> Iterator[Any]:
-            for message, path in parts:
+            for message, upload in parts:
                 yield message
-                if on_server:
-                    continue
                 try:
-                    with path.open("rb", buffering=0) as file:
-                        while chunk := file.read(CHUNK_BYTES):
-                            yield type(message)(chunk=chunk)
-                except OSError as error:
+                    yield from (type(message)(chunk=chunk) for chunk in _chunks(upload))
+                except InputError as error:
                     # The server refuses the short upload, and then this is the cause to report.
-                    read_errors.append(InputError(f"{path}: cannot be read: {error.strerror}"))
+                    read_errors.append(error)
                     return
+            yield from last_requests
 
+        call = start(requests(), **self._call_options)
+        if self._stopping:
+            self._stopping.add_done_callback(lambda _: call.cancel())
         try:
-            yield requests()
+            yield call
         except grpc.RpcError as error:
             raise next(iter(read_errors), error_from_call(error, str(self._address))) from None
+        finally:
+            call.cancel()
 
 
-def _source(path: Path, on_server: bool) -> pb.Source:
+def _describe(source: Source, on_server: bool) -> pb.Source:
+    if source.url:
+        return pb.Source(url=source.url.whole)
+    if on_server and not source.path:
+        raise OptionError("on_server takes a path or a URL")
     # A server may run on another system, and all of them take forward slashes.
-    name = os.fsencode(path.as_posix() if on_server else path).decode(errors="replace")
+    name = source.path.as_posix() if source.path and on_server else source.label
+    name = os.fsencode(name).decode(errors="replace")
     if on_server:
         return pb.Source(path=name)
-    check_readable(path)
-    return pb.Source(upload_name=name, size_bytes=path.stat().st_size)
+    return pb.Source(upload_name=name, size_bytes=source.size_bytes)
+
+
+def _upload(source: Source, on_server: bool) -> Source | None:
+    return None if on_server or source.url else source
+
+
+def _chunks(upload: Source | None) -> Iterator[bytes]:
+    if upload:
+        try:
+            with upload.open() as file:
+                while chunk := file.read(CHUNK_BYTES):
+                    yield chunk
+        except OSError as error:
+            raise InputError(f"{upload}: cannot be read: {error.strerror}") from error
+        upload.check()

@@ -8,13 +8,16 @@ from pathlib import Path
 from typing import BinaryIO
 
 from filmstrip.files import real_path
+from filmstrip.service.messages.common import source_label
 from filmstrip.service.settings import Settings
 from filmstrip.service.spool import NO_ROOM, Disk, UploadFolder
 from filmstrip.service.status import BusyError, ForbiddenPathError
+from filmstrip.sources.url import AllowList, Url
 from filmstrip.v1 import filmstrip_pb2 as pb
 from triage_model.errors import InputError, LimitError, OptionError
 
 _MAX_NAME_CHARACTERS = 1024
+_MAX_URL_CHARACTERS = 8192
 
 
 class Intake:
@@ -22,7 +25,8 @@ class Intake:
 
     def __init__(self, settings: Settings, disk: Disk) -> None:
         self._settings, self._disk = settings, disk
-        self.paths: list[str] = []
+        self.places: list[str] = []
+        """Absolute paths and URLs."""
         self.names: list[str] = []
         self.uploaded_bytes = 0
         self._folder: UploadFolder | None = None
@@ -31,12 +35,18 @@ class Intake:
 
     def begin(self, source: pb.Source) -> None:
         self.finish()
-        name = source.path or source.upload_name or "the upload"
+        if len(source.url) > _MAX_URL_CHARACTERS:
+            raise LimitError(f"a URL is over the limit of {_MAX_URL_CHARACTERS} characters")
+        name = source_label(source) or "the upload"
         if len(name) > _MAX_NAME_CHARACTERS:
             raise LimitError(f"a name is over the limit of {_MAX_NAME_CHARACTERS} characters")
         self.names.append(name)
+        if source.url:
+            AllowList(self._settings.allowed_urls).check(Url.parse(source.url))
+            self.places.append(source.url)
+            return
         if source.path:
-            self.paths.append(str(self._inside_media_root(source.path)))
+            self.places.append(str(self._inside_media_root(source.path)))
             return
         if source.size_bytes < 0:
             raise OptionError(f"{name}: size_bytes is {source.size_bytes}; it must be 0 or more")
@@ -45,9 +55,9 @@ class Intake:
         self._folder = self._folder or UploadFolder()
         # Of the client's name, only a plain extension reaches the file system.
         extension = re.search(r"\.[A-Za-z0-9]{1,8}\Z|\Z", name)
-        path = Path(self._folder.path, f"{len(self.paths)}{extension[0] if extension else ''}")
+        path = Path(self._folder.path, f"{len(self.places)}{extension[0] if extension else ''}")
         self._upload, self._declared_bytes = path.open("wb"), source.size_bytes
-        self.paths.append(str(path))
+        self.places.append(str(path))
 
     async def add(self, chunk: bytes) -> None:
         if self._upload is None:

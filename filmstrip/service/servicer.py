@@ -129,7 +129,9 @@ class Servicer:
         files = {name: getattr(self._settings, name) for name in ("scorer", "model", "bank")}
         task = {name: path and str(path) for name, path in files.items()} | {
             "kind": kind,
-            "paths": call.intake.paths,
+            "places": call.intake.places,
+            "allowed_urls": self._settings.allowed_urls,
+            "max_fetched_bytes": self._settings.limits.upload_bytes,
             "names": call.intake.names,
             "tags": tags,
             "lut_size_bytes": lut_size_bytes,

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from filmstrip.service.address import DEFAULT_ADDRESS, Address
+from filmstrip.sources.url import AllowList
 from triage_model.errors import OptionError
 
 
@@ -12,7 +13,9 @@ from triage_model.errors import OptionError
 class Limits:
     """Each is also an option of `filmstrip serve`."""
 
-    upload_bytes: int = field(default=64 * 10**9, metadata={"help": "uploaded in one call"})
+    upload_bytes: int = field(
+        default=64 * 10**9, metadata={"help": "uploaded in one call, or fetched from one URL"}
+    )
     calls_in_flight: int = field(default=128, metadata={"help": "uploading, queued or running"})
     idle_seconds: float = field(
         default=60, metadata={"help": "that a client may send or read nothing"}
@@ -33,6 +36,7 @@ class Settings:
     listen: Address = field(default_factory=lambda: Address.parse(DEFAULT_ADDRESS))
     metrics: Address | None = None
     media_root: Path | None = None
+    allowed_urls: tuple[str, ...] = ()
     tls_cert: Path | None = None
     tls_key: Path | None = None
     token: str | None = field(default=None, repr=False)
@@ -63,5 +67,6 @@ class Settings:
             )
         if self.media_root is not None and not self.media_root.is_dir():
             raise OptionError(f"--media-root is {self.media_root}, which is not a folder")
+        AllowList(self.allowed_urls)
         if self.worker_count is not None and self.worker_count < 1:
             raise OptionError(f"--workers is {self.worker_count}; it must be 1 or more")

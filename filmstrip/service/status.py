@@ -7,6 +7,7 @@ from google.protobuf import any_pb2
 from google.rpc import error_details_pb2, status_pb2
 from grpc import StatusCode
 
+from filmstrip.sources.url import ForbiddenUrlError
 from triage_model.errors import (
     FilmstripError,
     InputError,
@@ -48,6 +49,7 @@ class WorkerError(ServerError):
 _KINDS: tuple[tuple[type[FilmstripError], StatusCode, str], ...] = (
     (TokenError, StatusCode.UNAUTHENTICATED, "TOKEN_INVALID"),
     (ForbiddenPathError, StatusCode.PERMISSION_DENIED, "PATH_FORBIDDEN"),
+    (ForbiddenUrlError, StatusCode.PERMISSION_DENIED, "URL_FORBIDDEN"),
     (TimeLimitError, StatusCode.DEADLINE_EXCEEDED, "TIME_LIMIT_EXCEEDED"),
     (BusyError, StatusCode.RESOURCE_EXHAUSTED, "SERVER_BUSY"),
     (WorkerError, StatusCode.INTERNAL, "WORKER_CRASHED"),

@@ -19,6 +19,7 @@ from filmstrip.service.messages.summary_options import (
     export_options_from_message,
     options_from_message,
 )
+from filmstrip.sources.source import Source
 from filmstrip.v1 import filmstrip_pb2 as pb
 from triage_model.enhance.bank import read_bank
 from triage_model.measure.faces.networks import load_network
@@ -29,9 +30,7 @@ type OnProgress = Callable[[float], None]
 
 @dataclass(frozen=True)
 class Task:
-    paths: list[str]
-    names: list[str]
-    """What the client calls each file. Only these may appear in messages."""
+    sources: list[Source]
     tags: list[list[str]]
     scorer: str | None
     model: str | None
@@ -39,6 +38,10 @@ class Task:
     lut_size_bytes: int
     payload: bytes
     """Any colour table, and then the options message."""
+
+    @property
+    def names(self) -> list[str]:
+        return [source.label for source in self.sources]
 
 
 def warm_up() -> None:
@@ -50,28 +53,27 @@ def warm_up() -> None:
 def _summarize(task: Task, judge: Judge, on_progress: OnProgress) -> Iterator[Message]:
     sent = pb.SummarizeOptions.FromString(task.payload[task.lut_size_bytes :])
     options = options_from_message(sent, task.payload[: task.lut_size_bytes])
-    path, label = Path(task.paths[0]), task.names[0]
-    picker = Picker(path, options, judge, bank=task.bank, label=label, on_progress=on_progress)
+    picker = Picker(task.sources[0], options, judge, bank=task.bank, on_progress=on_progress)
     return summary_responses(picker, sent, export_options_from_message(sent))
 
 
 def _enhance(task: Task, judge: Judge, _: OnProgress) -> Iterator[Message]:
     options = photos.enhance_options_from_message(pb.EnhanceOptions.FromString(task.payload))
-    result = edit_photo(Path(task.paths[0]), options, judge, read_bank(task.bank), task.names[0])
+    result = edit_photo(task.sources[0], options, judge, read_bank(task.bank))
     return photos.enhancement_to_messages(result)
 
 
 def _rank(task: Task, judge: Judge, _: OnProgress) -> Iterator[Message]:
     names = [Path(name) for name in task.names]
-    ranking, order = rank_examined(
-        examine_photos([Path(p) for p in task.paths], names, judge), names, judge
-    )
+    ranking, order = rank_examined(examine_photos(task.sources, names, judge), names, judge)
     yield photos.ranking_to_message(ranking, order, task.names)
 
 
 def _score(task: Task, judge: Judge, _: OnProgress) -> Iterator[Message]:
-    paths, names = ([Path(text) for text in texts] for texts in (task.paths, task.names))
-    scores = score_files(paths, names, task.tags, judge, load_scorer(task.scorer, task.model))
+    names = [Path(name) for name in task.names]
+    scores = score_files(
+        task.sources, names, task.tags, judge, load_scorer(task.scorer, task.model)
+    )
     yield photos.scores_to_message(scores, task.names)
 
 

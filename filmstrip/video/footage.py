@@ -5,7 +5,7 @@ import ctypes
 import sys
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from fractions import Fraction
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from PIL import ImageFilter
 from filmstrip.options import DecoderName
 from filmstrip.sources.given import as_source
 from filmstrip.sources.source import Source
+from filmstrip.video.byte_map import ByteMap, prefetch_fragment_headers
 from filmstrip.video.container import OpenVideo
 from filmstrip.video.decoder import DecodedFrame, Decoder, PyAvDecoder
 from filmstrip.video.decord_decoder import DecordDecoder, check_suits_decord
@@ -47,6 +48,8 @@ class Footage:
         self.label, self._source, self._check_job = label, as_source(path, label), check_cancelled
         self._uses_decord, self._lut = decoder_name == "decord", lut
         with self._checked(), contextlib.ExitStack() as on_failure:
+            if self._source.is_remote:
+                prefetch_fragment_headers(self._source)
             video = OpenVideo(self._source)
             on_failure.callback(video.close)
             self.size_bytes = video.size_bytes
@@ -54,6 +57,9 @@ class Footage:
             self.index = self._read_index(video, exact=exact or self._uses_decord)
             if self._uses_decord:
                 check_suits_decord(video, self.facts, self.index)
+            # An exact index has read, and so fetched, every byte.
+            is_unfetched = self._source.is_remote and not self.index.is_exact
+            self._byte_map = ByteMap(video, self.index) if is_unfetched else None
             self._source.check()
             on_failure.pop_all()
         self.area = max(self.facts.width_px * self.facts.height_px, 1) / FULL_HD_PIXELS
@@ -95,8 +101,14 @@ class Footage:
         damaged_pts = self._damaged_pts.union(*(d.damaged_pts for d in self._decoders))
         return sorted(map(self.facts.time_s, damaged_pts))
 
+    def prefetch(self, runs: Iterable[Sequence[int]]) -> None:
+        """Each of these will soon be given to `frames`."""
+        if self._byte_map:
+            self._source.prefetch(map(self._byte_map.span, runs))
+
     def frames(self, wanted_pts: Sequence[int], thread_count: int = 1) -> Generator[DecodedFrame]:
         """Decode the frames at these times, which are in order and in one group of pictures."""
+        self.prefetch([wanted_pts])
         decoder = self._take_decoder(thread_count)
         try:
             for decoded in decoder.decode(wanted_pts, self._check_cancelled):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from filmstrip.options import StillFormat
+from filmstrip.sources.url import Url
 from filmstrip.v1 import filmstrip_pb2 as pb
 from triage_model.errors import OptionError
 
@@ -29,6 +30,11 @@ PICTURE_FORMATS = EnumMap[StillFormat | None](
     "a picture format",
     {pb.PICTURE_FORMAT_NONE: None, pb.PICTURE_FORMAT_JPEG: "jpg", pb.PICTURE_FORMAT_PNG: "png"},
 )
+
+
+def source_label(source: pb.Source) -> str:
+    """What the client calls the file, less any signature."""
+    return str(Url.parse(source.url)) if source.url else source.path or source.upload_name
 
 
 def chunks_of(data: bytes) -> Iterator[bytes]:

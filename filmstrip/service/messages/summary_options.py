@@ -10,6 +10,8 @@ from filmstrip.export.formats import for_outputs
 from filmstrip.export.web_page import quote_path
 from filmstrip.options import SUMMARY_OPTIONS, ExportOptions, StillFormat, SummaryOptions
 from filmstrip.options.summary import Lut
+from filmstrip.service.messages.common import source_label
+from filmstrip.sources.url import Url
 from filmstrip.v1 import filmstrip_pb2 as pb
 from triage_model.errors import LimitError, OptionError
 
@@ -65,10 +67,11 @@ def export_options_from_message(message: pb.SummarizeOptions) -> ExportOptions:
             raise OptionError(
                 f"the export name is {name!r}; it must be a short name with no folder"
             )
-    video = message.video.path or message.video.upload_name
+    label = source_label(message.video)
+    url = Url.parse(label) if message.video.url else None
     return ExportOptions(
-        PurePosixPath(video).name,
-        message.video_uri or quote_path(Path(video)),
+        url.name if url else PurePosixPath(label).name,
+        message.video_uri or (label if url else quote_path(Path(label))),
         options_from_message(message, b""),
     )
 
