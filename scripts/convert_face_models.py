@@ -1,4 +1,4 @@
-"""Convert MediaPipe's face detector and face mesh to ONNX.
+"""Convert MediaPipe's face detector, face mesh and iris model to ONNX.
 
 Run it with Python 3.11 in a throwaway environment:
 
@@ -22,6 +22,7 @@ from tensorflow.lite.tools import flatbuffer_utils
 MODELS = {
     "detector.onnx": "mediapipe/modules/face_detection/face_detection_full_range_sparse.tflite",
     "mesh.onnx": "mediapipe/modules/face_landmark/face_landmark.tflite",
+    "iris.onnx": "mediapipe/modules/iris_landmark/iris_landmark.tflite",
 }
 
 

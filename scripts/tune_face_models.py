@@ -46,11 +46,12 @@ def spell_out_prelu(graph: onnx.GraphProto) -> None:
 
 
 def main(folder: Path) -> None:
-    for name, tune in (("detector.onnx", free_the_size), ("mesh.onnx", spell_out_prelu)):
-        model = onnx.load(folder / name)
+    tunings = {"detector": free_the_size, "mesh": spell_out_prelu, "iris": spell_out_prelu}
+    for name, tune in tunings.items():
+        model = onnx.load(folder / f"{name}.onnx")
         tune(model.graph)
         onnx.checker.check_model(model)
-        onnx.save(model, folder / name)
+        onnx.save(model, folder / f"{name}.onnx")
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from tests import media
 from triage_model.pictures import is_model_size, model_size
 from triage_model.ranking.bradley_terry import fit_strengths, sigmoid
 from triage_model.ranking.tournament import knockout
-from triage_model.runtime.judge import load_judge
+from triage_model.runtime.judge import Assessment, load_judge
 from triage_model.runtime.model_folder import open_model_folder
 
 
@@ -53,7 +53,9 @@ class LargerWins:
 @given(st.lists(st.lists(st.integers(0, 5), min_size=1, max_size=30), min_size=1, max_size=6))
 def test_the_knockout_finds_the_first_of_the_best_in_one_batch_a_round(fields):
     judge = LargerWins()
-    winners = knockout(judge, [np.array(field, np.float32)[:, None] for field in fields])
+    winners = knockout(
+        judge, [[Assessment(np.float32([n]), 0, 0) for n in field] for field in fields]
+    )
     assert winners == [field.index(max(field)) for field in fields]
     assert sum(judge.batch_sizes) == sum(len(field) - 1 for field in fields)
     assert len(judge.batch_sizes) == (max(map(len, fields)) - 1).bit_length()

@@ -13,6 +13,7 @@ type Pixels = NDArray[np.uint8]
 type Floats = NDArray[np.float32]
 
 MEAN_COLOUR = (123.675, 116.28, 103.53)
+COLOUR_DEVIATION = (58.395, 57.12, 57.375)
 """Of ImageNet, on which the encoders were first trained."""
 
 PADDED_SIDES_PX = {"vgg16": 224, "alexnet": 227}

@@ -1,14 +1,13 @@
 """Focus at the finest scale, which the model's small copy of a photo cannot show."""
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image
 
-from triage_model.pictures import SOURCE_PIXELS
+from triage_model.pictures import SOURCE_PIXELS, Floats
 
 _LINE_COUNT = 160
 _EDGE_REACH_PX = 4
@@ -16,17 +15,20 @@ _EDGE_REACH_PX = 4
 _EDGE_LEVELS = 16
 _CENTRE_SPREAD = 0.25
 _BORDER_WEIGHT = 0.1
-# Log-odds lost for each unit of log sharpness, and at most.
-_PENALTY_GAIN = 8
-_MAX_PENALTY = 2.5
-VISIBLE_PENALTY = 0.5
+_AREA_PX = 1_300_000
+_VIEW_SIDE = 8
+# Edges differ from one view to the next, whatever the focus.
+_SAME_VIEW_CORRELATIONS = (0.7, 0.9)
+# Beyond this the model sees the blur for itself.
+_MAX_SOFTNESS = 0.3
 
 
 @dataclass(frozen=True)
 class Focus:
     """Means over the edges of a picture, in levels of 255. The middle counts for most."""
 
-    pixel_count: int
+    view: Floats
+    """The picture, tiny, as a unit vector."""
     bend_levels: float
     """How abruptly edges turn from one pixel to the next."""
     step_levels: float
@@ -37,30 +39,34 @@ class Focus:
 
 def measure_focus(picture: Image.Image) -> Focus | None:
     """None for a picture so small that the model sees all that there is."""
-    pixel_count = picture.width * picture.height
-    if pixel_count < 2 * SOURCE_PIXELS or min(picture.size) < _LINE_COUNT:
+    width, height = picture.size
+    if width * height < 2 * SOURCE_PIXELS or min(width, height) < _LINE_COUNT:
         return None
+    # Lines are brought to one scale, so that photos of any size can be compared.
+    scale = math.sqrt(_AREA_PX / (width * height))
     rows, columns = (
-        np.asarray(picture.resize(size, Image.Resampling.NEAREST).convert("L"), np.float32)
-        for size in ((picture.width, _LINE_COUNT), (_LINE_COUNT, picture.height))
+        picture.resize(size, Image.Resampling.NEAREST).convert("L")
+        for size in ((width, _LINE_COUNT), (_LINE_COUNT, height))
     )
-    return Focus(pixel_count, *np.mean([_along(rows), _along(columns.T)], axis=0).tolist())
+    across = rows.resize((round(scale * width), _LINE_COUNT), Image.Resampling.LANCZOS)
+    down = columns.resize((_LINE_COUNT, round(scale * height)), Image.Resampling.LANCZOS)
+    edges = [_along(np.asarray(across, np.float32)), _along(np.asarray(down, np.float32).T)]
+    view = np.asarray(rows.resize((_VIEW_SIDE,) * 2, Image.Resampling.BOX), np.float32).ravel()
+    view = (view - view.mean()) / (view.std() + 1e-3) / _VIEW_SIDE
+    return Focus(view, *np.mean(edges, axis=0).tolist())
 
 
-def focus_penalties(series: Sequence[Focus | None]) -> list[float]:
-    """What each photo loses, in log-odds, to the sharpest photo of its own size."""
-    by_size: dict[int, dict[int, Focus]] = defaultdict(dict)
-    for row, focus in enumerate(series):
-        if focus:
-            by_size[focus.pixel_count][row] = focus
-    penalties = [0.0] * len(series)
-    for alike in by_size.values():
-        usual_noise_levels = 2 * min(focus.noise_levels for focus in alike.values()) + 1
-        sharpness = {row: _log_sharpness(focus, usual_noise_levels) for row, focus in alike.items()}
-        sharpest = max(sharpness.values())
-        for row, value in sharpness.items():
-            penalties[row] = min(_PENALTY_GAIN * (sharpest - value), _MAX_PENALTY)
-    return penalties
+def softness(series: Sequence[Focus | None]) -> np.ndarray:
+    """The log sharpness that each photo lacks, beside the sharpest photo of the same view."""
+    lacks = np.zeros(len(series))
+    if known := {row: focus for row, focus in enumerate(series) if focus}:
+        usual_noise_levels = 2 * min(focus.noise_levels for focus in known.values()) + 1
+        sharpness = np.array([_log_sharpness(one, usual_noise_levels) for one in known.values()])
+        views = np.stack([focus.view for focus in known.values()]).astype(np.float64)
+        is_same = np.interp(views @ views.T, _SAME_VIEW_CORRELATIONS, (0, 1))
+        gaps = np.minimum(sharpness - sharpness[:, None], _MAX_SOFTNESS)
+        lacks[list(known)] = (is_same * gaps).max(axis=1)
+    return lacks
 
 
 def _log_sharpness(focus: Focus, usual_noise_levels: float) -> float:

@@ -1,59 +1,127 @@
-"""Short true phrases for why a picture won or lost. Each rests on a measured difference."""
+"""Short true phrases for why a picture won or lost: the terms that decided, the largest first."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator
 
-from triage_model.measure.faces.compare import FaceVerdict
+import numpy as np
+
 from triage_model.measure.signals import Signals
+from triage_model.pictures import Floats
+from triage_model.ranking import policy
+from triage_model.ranking.face_measures import OfFaces
+from triage_model.ranking.people import Person
+from triage_model.ranking.policy import Standings
 
-_SHARPNESS_RATIO = 1.06
+BLANK = "blank"
+
+_MAX_REASONS = 3
+# In log-odds: a gap that is worth naming beside a larger one, and one that is a fault.
+_TELLING_GAP, _FAULTY_GAP = 0.35, 2.5
+_LEAST_GAP = 0.02
+_SHARPNESS_RATIO = 1.03
 _BLURRED_RATIO = 1.3
 _BLANK_CONTRAST = 0.012
+_PRAISE_FOR_FAULT = {
+    "blurred": "sharper",
+    "softer": "sharper",
+    "underexposed": "better exposed",
+    "overexposed": "better exposed",
+    "low contrast": "more contrast",
+    "noisier": "less noise",
+    BLANK: "not blank",
+    "subject missing": "subject in view",
+    "subject cut off": "whole subject",
+}
+# A picture that lacks these is not faulty, however far behind it is.
+_MATTERS_OF_TASTE = {"not smiling", "weaker framing", "softer", "less preferred overall"}
 
 
-def reasons_for_winner(
-    winner: Signals,
-    rivals: Sequence[Signals],
-    faces: FaceVerdict,
-    rival_faces: Sequence[FaceVerdict],
-    has_finer_focus: bool = False,
-) -> tuple[str, ...]:
-    """What the winner does better than half of its rivals, or for faces, than any."""
-    if winner.contrast < _BLANK_CONTRAST:
-        return ("blank",)
+def reasons_for_winner(standings: Standings, winner: int) -> tuple[str, ...]:
+    """What it does better than its rivals."""
+    signals = standings.field.pictures[winner].signals
+    if signals and signals.contrast < _BLANK_CONTRAST:
+        return (BLANK,)
+    rivals = [row for row in range(len(standings.field.pictures)) if row != winner]
     if not rivals:
         return ("only candidate",)
-    praise_for_fault = {
-        "blurred": "sharper",
-        "softer": "sharper",
-        "underexposed": "better exposed",
-        "overexposed": "better exposed",
-        "low contrast": "more contrast",
-        "noisier": "less noise",
-        "blank": "not blank",
+    praise_for = _PRAISE_FOR_FAULT | {term.fault: term.praise for term in policy.TERMS.values()}
+    gaps = defaultdict[str, float](float)
+    for rival in rivals:
+        for fault, gap in _shortcomings(standings, rival, winner):
+            gaps[praise_for[fault]] += gap / len(rivals) ** 0.5
+    return _largest(gaps, policy.TERMS["preference"].praise) or ("as good as any",)
+
+
+def reasons_for_loser(standings: Standings, loser: int, winner: int) -> tuple[str, ...]:
+    gaps = dict(_shortcomings(standings, loser, winner))
+    return _largest(gaps, policy.TERMS["preference"].fault) or ("as good as the best",)
+
+
+def faults_of(standings: Standings, loser: int, winner: int) -> tuple[str, ...]:
+    """Those of its reasons that would make a person reject it, and not only prefer another."""
+    gaps = dict(_shortcomings(standings, loser, winner))
+    reasons = reasons_for_loser(standings, loser, winner)
+    return tuple(r for r in reasons if gaps.get(r, 0) >= _FAULTY_GAP and r not in _MATTERS_OF_TASTE)
+
+
+def face_verdict(person: Person, row: int) -> str | None:
+    """The worst fault of one face, beside the same person's others."""
+    if row not in person.faces:
+        return policy.TERMS["hidden face"].fault
+    costs = {
+        term.fault: -term.weight * term.measure.of(person.faces[row], person)
+        for term in policy.TERMS.values()
+        if isinstance(term.measure, OfFaces)
     }
-    praises = [praise_for_fault[fault] for rival in rivals for fault in _faults(rival, winner)]
-    common = [
-        p for p in dict.fromkeys(praise_for_fault.values()) if 2 * praises.count(p) >= len(rivals)
-    ]
-    if has_finer_focus and "sharper" not in common:
-        common.append("sharper in fine detail")
-    for fault, praise in (("eyes closed", "eyes open"), ("soft face", "sharper face")):
-        if not faces.faults and any(fault in rival.faults for rival in rival_faces):
-            common.append(praise)
-    return tuple(common) or ("preferred overall",)
+    worst = max(costs, key=costs.__getitem__)
+    return worst if costs[worst] >= _FAULTY_GAP / 2 else None
 
 
-def reasons_for_loser(
-    loser: Signals, winner: Signals, faces: FaceVerdict, has_softer_focus: bool = False
-) -> tuple[str, ...]:
-    faults = _faults(loser, winner)
-    if has_softer_focus and not faults:
-        faults.append("softer in fine detail")
-    # Heavy blur makes every face soft, and open eyes look narrow.
-    return tuple(faults) + faces.faults * ("blurred" not in faults) or ("less preferred overall",)
+def _largest(gaps: dict[str, float], vague: str) -> tuple[str, ...]:
+    """The `vague` phrase is the last resort."""
+    ordered = sorted(gaps, key=lambda phrase: -gaps[phrase])
+    named = [phrase for phrase in ordered if phrase != vague]
+    telling = [phrase for phrase in named if gaps[phrase] >= _TELLING_GAP]
+    if not telling and named and 3 * gaps[named[0]] >= gaps.get(vague, 0):
+        telling = named[:1]
+    return tuple(telling[:_MAX_REASONS] or ordered[:1])
 
 
-def _faults(picture: Signals, reference: Signals) -> list[str]:
+def _shortcomings(standings: Standings, loser: int, winner: int) -> Iterator[tuple[str, float]]:
+    """Each term in which the loser is behind, by its name or by what measurements show of it."""
+    poorer, better = (standings.field.pictures[row] for row in (loser, winner))
+    technical = (
+        poorer.signals and better.signals and _technical_faults(poorer.signals, better.signals)
+    )
+    gaps = {name: float(values[winner] - values[loser]) for name, values in standings.terms.items()}
+    causes = {
+        "preference": technical,
+        "framing": _framing_faults(poorer.assessment.subject, better.assessment.subject),
+    }
+    if technical and technical != ["softer"] and gaps["preference"] >= _FAULTY_GAP:
+        # Blur and bad exposure make every detail soft, and open eyes look narrow.
+        gaps = {"preference": gaps["preference"]}
+    if gaps.get("closed eyes", 0) >= _TELLING_GAP:
+        gaps["closed eyes"] += gaps.pop("narrow eyes", 0)
+    for name, gap in gaps.items():
+        if gap >= _LEAST_GAP:
+            yield from ((fault, gap) for fault in causes.get(name) or [policy.TERMS[name].fault])
+
+
+def _framing_faults(subject: Floats | None, reference: Floats | None) -> list[str]:
+    if subject is None or reference is None:
+        return []
+    if subject.max() < 0.5 < 0.8 < reference.max():
+        return ["subject missing"]
+    return ["subject cut off"] if _at_edges(subject) > _at_edges(reference) + 0.08 else []
+
+
+def _at_edges(subject: Floats) -> float:
+    """Most subjects reach the bottom, so that edge is left out."""
+    return float(np.mean([subject[0], subject[:, 0], subject[:, -1]]))
+
+
+def _technical_faults(picture: Signals, reference: Signals) -> list[str]:
     if picture.contrast < _BLANK_CONTRAST:
         return ["blank"]
     faults = []

@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
-from triage_model.pictures import Floats
-from triage_model.runtime.judge import Judge
+from triage_model.ranking.policy import pair_leads
+from triage_model.runtime.judge import Assessment, Judge
 
 
-def knockout(judge: Judge, fields: Sequence[Floats]) -> list[int]:
-    """The winning row of each stack of embeddings. Each round is one batch across all stacks.
+def knockout(judge: Judge, fields: Sequence[Sequence[Assessment]]) -> list[int]:
+    """The winning row of each field. Each round is one batch across all fields.
 
     A tie goes to the earlier row, so list the favourites first.
     """
@@ -19,9 +17,10 @@ def knockout(judge: Judge, fields: Sequence[Floats]) -> list[int]:
         for field, rows in enumerate(survivors)
         for i in range(len(rows) // 2)
     ]:
-        log_odds = judge.compare(
-            np.stack([fields[field][first] for field, first, _ in matches]),
-            np.stack([fields[field][second] for field, _, second in matches]),
+        log_odds = pair_leads(
+            judge,
+            [fields[field][first] for field, first, _ in matches],
+            [fields[field][second] for field, _, second in matches],
         )
         for (field, first, second), first_lead in zip(matches, log_odds, strict=True):
             survivors[field].remove(second if first_lead >= 0 else first)

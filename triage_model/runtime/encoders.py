@@ -45,13 +45,14 @@ def build_features(name: EncoderName, *, pretrained: bool) -> tuple[nn.Module, i
     if name == "alexnet":
         alexnet = torchvision.models.alexnet(dropout=0)
         return nn.Sequential(alexnet.features, nn.Flatten(), alexnet.classifier[:-1]), _PAPER_WIDTH
-    hub_name = {"mobilenet": "mobilenetv3_small_100.lamb_in1k", "vgg16": "vgg16.tv_in1k"}[name]
+    if name == "vgg16":
+        return load_backbone("vgg16.tv_in1k", pretrained=pretrained), _PAPER_WIDTH
+    source = load_backbone("mobilenetv3_small_100.lamb_in1k", pretrained=pretrained)
+    return StageStatistics(source), StageStatistics.WIDTH
+
+
+def load_backbone(hub_name: str, *, pretrained: bool) -> nn.Module:
     try:
-        source = timm.create_model(hub_name, pretrained=pretrained, num_classes=0)
+        return timm.create_model(hub_name, pretrained=pretrained, num_classes=0)
     except (OSError, RuntimeError) as error:
         raise SetupError(f"timm/{hub_name} cannot be fetched from the Hugging Face hub") from error
-    return (
-        (source, _PAPER_WIDTH)
-        if name == "vgg16"
-        else (StageStatistics(source), StageStatistics.WIDTH)
-    )

@@ -7,13 +7,14 @@ import logging
 import os
 import sys
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal, Self, get_args
 
 from triage_model.errors import OptionError, SetupError, needs_extra
 from triage_model.pictures import Floats, Pixels
-from triage_model.runtime.model_folder import open_model_folder
+from triage_model.runtime.model_folder import LAYOUT_WIDTH, open_model_folder
 
 Device = Literal["auto", "cpu", "cuda"]
 
@@ -27,6 +28,27 @@ class Assessment:
     """The predicted human rating, 0 to 1."""
     damage: float
     """The share of the rating that faults cost, 0 to 1. A plain scene, well shot, has none."""
+    framing: float = 0
+    """In log-odds. This and the rest come from the layout tower, which a model may lack."""
+    lettering: float = 0
+    """The probability of a title, credits or subtitles."""
+    dissolve: float = 0
+    """The probability that two pictures are mixed."""
+    subject: Floats | None = None
+    """Where the main subject is, 0 to 1, on a square grid that is stretched over the picture."""
+    content: Floats | None = None
+    """A unit vector for what the picture shows."""
+
+    @classmethod
+    def from_outputs(cls, outputs: Sequence[Floats], row: int) -> Self:
+        """From the encoder's outputs for a batch."""
+        embedding, scores, *maps = (output[row] for output in outputs)
+        return cls(embedding, *scores.tolist(), *maps)
+
+    @property
+    def descriptor(self) -> Floats:
+        """The first tower's part of the embedding, on which banks and scorers are fitted."""
+        return self.embedding if self.content is None else self.embedding[:-LAYOUT_WIDTH]
 
 
 class Judge(ABC):
@@ -35,6 +57,11 @@ class Judge(ABC):
     device = "cpu"
     fingerprint: str
     """Of its weights."""
+
+    @property
+    def descriptor_fingerprint(self) -> str:
+        """Of the weights behind `Assessment.descriptor`, which outlast changes to the rest."""
+        return self.fingerprint.partition("+")[0]
 
     @abstractmethod
     def assess(self, picture: Pixels) -> Future[Assessment]:

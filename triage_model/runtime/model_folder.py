@@ -10,7 +10,10 @@ from triage_model.errors import InputError, MissingInputError
 
 EncoderName = Literal["mobilenet", "vgg16", "alexnet"]
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+LAYOUT_WIDTH = 128
+"""The layout tower's part of the embedding, which comes last."""
+
 MANIFEST_FILE = "model.json"
 ENCODER_FILE = "encoder.onnx"
 HEAD_FILE = "head.onnx"
@@ -23,8 +26,9 @@ _SHIPPED_FOLDER = Path(__file__).parents[1] / "weights"
 class ModelFolder:
     path: Path
     fingerprint: str
-    """Changes whenever the weights do."""
+    """Changes with the weights. Before any `+` stands the model that gave the first tower."""
     encoder_name: EncoderName
+    has_layout: bool
     training: dict[str, Any]
     """How the model was trained, for the record."""
 
@@ -37,15 +41,16 @@ def open_model_folder(path: str | os.PathLike[str] | None = None) -> ModelFolder
             raise MissingInputError(f"{folder} is not a model folder: it has no {name}")
     try:
         manifest = json.loads((folder / MANIFEST_FILE).read_bytes())
-        if (version := manifest["format_version"]) != FORMAT_VERSION:
+        if (version := manifest["format_version"]) > FORMAT_VERSION:
             raise InputError(
-                f"{folder} has model format {version}, and this Filmstrip reads format "
+                f"{folder} has model format {version}, and this Filmstrip reads up to format "
                 f"{FORMAT_VERSION}: upgrade Filmstrip"
             )
         if manifest["encoder"] not in get_args(EncoderName):
             raise ValueError(f"unknown encoder {manifest['encoder']}")
+        has_layout = version > 1 and manifest["has_layout"]
         return ModelFolder(
-            folder, manifest["fingerprint"], manifest["encoder"], manifest["training"]
+            folder, manifest["fingerprint"], manifest["encoder"], has_layout, manifest["training"]
         )
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(f"{folder / MANIFEST_FILE} is damaged: {error!r}") from error

@@ -32,5 +32,5 @@ class OnnxJudge(Judge):
         if not is_model_size(picture):
             picture = resize_for_model(Image.fromarray(picture))
         picture = pad_for_encoder(picture, self._encoder_name)
-        embeddings, scores = self._encoder.result().run(None, {"pictures": picture[None]})
-        return Assessment(embeddings[0], *scores[0].tolist())
+        outputs = self._encoder.result().run(None, {"pictures": picture[None]})
+        return Assessment.from_outputs(outputs, 0)

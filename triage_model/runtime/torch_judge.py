@@ -81,12 +81,8 @@ class TorchJudge(Judge):
     def _assess_batch(self, pictures: list[np.ndarray]) -> list[Assessment]:
         batch = torch.stack([self._upload(picture) for picture in pictures])
         with torch.autocast(self.device, torch.float16, enabled=self._half):
-            embeddings = self._network.encoder.embed(batch)
-        scores = self._network.encoder.score_head(embeddings).tolist()
-        return [
-            Assessment(row, *pair)
-            for row, pair in zip(embeddings.cpu().numpy(), scores, strict=True)
-        ]
+            outputs = [output.float().cpu().numpy() for output in self._network.encoder(batch)]
+        return [Assessment.from_outputs(outputs, row) for row in range(len(pictures))]
 
     def _upload(self, picture: Pixels) -> Tensor:
         picture = pad_for_encoder(picture, self._network.encoder_name)

@@ -22,12 +22,14 @@ _log = logging.getLogger(__name__)
 
 def vgg_describer(device: str) -> Describer:
     """VGG-16's last 4096 features for the centre 224 px of a photo resized to 256."""
-    encoder = Encoder("vgg16", pretrained=True).eval().to(device)
+    encoder = Encoder("vgg16", pretrained=True, has_layout=False).eval().to(device)
 
     @torch.inference_mode()
     def describe(photo: Image.Image) -> Floats:
         centre = ImageOps.crop(photo.resize((256, 256), Image.Resampling.BILINEAR), 16)
-        return encoder.embed(torch.tensor(np.asarray(centre)[None], device=device))[0].cpu().numpy()
+        return (
+            encoder.describe(torch.tensor(np.asarray(centre)[None], device=device))[0].cpu().numpy()
+        )
 
     return describe
 

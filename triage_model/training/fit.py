@@ -39,7 +39,7 @@ def standardise_features(network: TriageNetwork, batches: BatchMaker, batch_coun
     encoder = network.encoder
     with torch.no_grad():
         samples = [torch.from_numpy(batches[i].pictures) for i in range(batch_count)]
-        features = torch.cat([encoder.embed(pictures) for pictures in samples])
+        features = torch.cat([encoder.describe(pictures) for pictures in samples])
         deviation = features.std(dim=0)
         encoder.feature_mean.copy_(features.mean(dim=0))
         encoder.feature_deviation.copy_(
@@ -57,6 +57,9 @@ def fit(
 ) -> TriageNetwork:
     """Train, resuming from `checkpoint_path` if it exists. Returns the weights' moving average."""
     network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    if network.encoder.layout is not None:
+        # Ratings and votes alone would make it forget subjects. The head still learns from it.
+        network.encoder.layout.requires_grad_(False)
     optimiser = _optimiser(network, schedule)
     peak_rates = [group["lr"] for group in optimiser.param_groups]
     decay = 1 - min(25 / schedule.step_count, 1)
@@ -118,20 +121,25 @@ def _optimiser(network: TriageNetwork, schedule: Schedule) -> torch.optim.Optimi
     return torch.optim.AdamW(groups, fused=True)
 
 
+def pair_log_odds(network: TriageNetwork, embeddings: Tensor, scores: Tensor) -> Tensor:
+    """The ranking adds framing to the head's verdict, so the head learns what is left."""
+    framings = scores[:, 2:3].sum(dim=1)
+    log_odds: Tensor = network.head(embeddings[:, None] - embeddings[None])
+    return log_odds + framings[:, None] - framings[None]
+
+
 def _loss(network: TriageNetwork, batch: Batch, device: str) -> Tensor:
     def tensor(values: np.ndarray) -> Tensor:
         return torch.from_numpy(values).to(device)
 
-    embeddings = network.encoder.embed(tensor(batch.pictures))
     # One mask for the batch: a mask per picture would swamp the differences between twins.
-    embeddings = embeddings * nn.functional.dropout(
-        torch.ones_like(embeddings[0]), _FEATURE_DROPOUT
-    )
-    scores, damages = network.encoder.score_head(embeddings).unbind(1)
+    kept = nn.functional.dropout(torch.ones_like(network.encoder.feature_mean), _FEATURE_DROPOUT)
+    embeddings, outputs, *_ = network.encoder(tensor(batch.pictures), kept)
+    scores, damages = outputs[:, 0], outputs[:, 1]
     rating_weights, pair_weights = tensor(batch.rating_weights), tensor(batch.preference_weights)
     rating_errors = (scores - tensor(batch.ratings)) ** 2
     pair_errors = nn.functional.binary_cross_entropy_with_logits(
-        network.head(embeddings[:, None] - embeddings[None]),
+        pair_log_odds(network, embeddings, outputs),
         tensor(batch.preferences),
         reduction="none",
     )

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from triage_model.colour import lab_histogram
-from triage_model.measure.faces.compare import examine_faces
+from triage_model.measure.faces.measure import examine_faces
 from triage_model.measure.saliency import saliency_map
 from triage_model.measure.signals import measure
 from triage_model.pictures import Floats, resize_for_model
@@ -52,7 +52,7 @@ def _face_features(photo: Image.Image) -> np.ndarray:
     positions = np.array([face.box.centre for face in faces]) / photo.size
     area_px = photo.width * photo.height
     traits = [
-        (f.box.side_px**2 / area_px, abs(f.box.roll_radians) / np.pi, f.smile, f.eye_opening)
+        (f.box.side_px**2 / area_px, abs(f.box.roll_radians) / np.pi, f.smiling, f.eye_opening)
         for f in faces
     ]
     return np.concatenate(

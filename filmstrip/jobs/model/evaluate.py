@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from filmstrip.jobs.model.datasets import load_for_model, read_judgements
-from filmstrip.jobs.rank import photo_strengths
 from filmstrip.photos.examine import examine_photo
 from filmstrip.photos.parallel import map_photos
 from triage_model.errors import InputError, needs_extra
+from triage_model.ranking.policy import rank_pictures
 from triage_model.runtime.judge import Device, load_judge
 from triage_model.training.judgements import Series, hold_out
 from triage_model.training.metrics import (
@@ -42,7 +42,7 @@ def evaluate(
         zip(paths, map_photos(lambda path: examine_photo(path, judge), paths), strict=True)
     )
     strengths = [
-        photo_strengths([examined[path] for path in one.paths], judge)[0] for one in groups
+        rank_pictures(judge, [examined[path] for path in one.paths]).values for one in groups
     ]
     predictions = [values[:, None] - values[None] for values in strengths]
 
@@ -57,7 +57,7 @@ def evaluate(
     methods["Filmstrip"] = replace(
         methods["Filmstrip"], calibration_error=calibration_error(groups, predictions)
     )
-    scores = {path: examination.assessment.score for path, examination in examined.items()}
+    scores = {path: evidence.assessment.score for path, evidence in examined.items()}
     return Evaluation(
         len(groups),
         methods,

@@ -1,13 +1,17 @@
 """The candidates of one window, and whether any is good enough to stop looking."""
 
+from collections.abc import Iterable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 
 import av
 
 from filmstrip.video.windows import Window
+from triage_model.measure.likeness import Look
 from triage_model.pictures import Pixels
+from triage_model.ranking.policy import own_merit
 from triage_model.runtime.judge import Assessment
 
 _GOOD_SCORE = 0.4
@@ -16,9 +20,9 @@ _GOOD_DAMAGE = 0.2
 _USUAL_MEAN_LEVELS = (70, 175)
 _GOOD_DAMAGE_IF_UNUSUAL = 0.06
 _PASSABLE_DAMAGE = 0.33
+_LOG_ODDS_PER_SCORE = 20
 
-# The best candidate in each part of a window stays decoded. So the winner is rarely decoded twice,
-# and the finalists are far enough apart that one blink cannot spoil them all.
+# Each part of a window sends a finalist, so that one blink cannot spoil them all.
 PART_COUNT = 4
 
 
@@ -34,12 +38,23 @@ class Candidate:
     def score(self) -> float:
         return self.assessment.result().score
 
+    @cached_property
+    def promise(self) -> float:
+        """A guess, in log-odds, at how it will fare. It decides only what stays decoded."""
+        return _LOG_ODDS_PER_SCORE * self.score + own_merit(self.assessment.result())
+
+    @cached_property
+    def look(self) -> Look:
+        return Look.of(self.preview, self.assessment.result())
+
     @property
     def is_good(self) -> bool:
         """Good enough to stop looking."""
         is_usual = _USUAL_MEAN_LEVELS[0] <= self.preview[::4, ::4].mean() <= _USUAL_MEAN_LEVELS[1]
         max_damage = _GOOD_DAMAGE if is_usual else _GOOD_DAMAGE_IF_UNUSUAL
-        return self.score >= _GOOD_SCORE and self.assessment.result().damage <= max_damage
+        seen = self.assessment.result()
+        is_clean = max(seen.lettering, seen.dissolve) < 0.5
+        return seen.score >= _GOOD_SCORE and seen.damage <= max_damage and is_clean
 
     @property
     def is_passable(self) -> bool:
@@ -54,11 +69,11 @@ class Contest:
     """The candidates, and the frames that a sharper look-alike stood for."""
     candidates: dict[int, Candidate] = field(default_factory=dict)
     held: dict[int, Candidate] = field(default_factory=dict)
-    """The highest scorer in each part of the window. Only these keep their frames."""
+    """The most promising in each part. Only these keep their frames, to spare a second decoding."""
 
     @property
     def best_score(self) -> float:
-        return max((candidate.score for candidate in self.held.values()), default=-1)
+        return max((candidate.score for candidate in self.candidates.values()), default=-1)
 
     @property
     def is_poor(self) -> bool:
@@ -72,10 +87,8 @@ class Contest:
         """Sorts the time nearest the window's middle first. That one wins a tie."""
         return abs(time_s - self.window.middle_s), time_s
 
-    def from_the_middle(self, candidates: set[Candidate] | None = None) -> list[Candidate]:
-        return sorted(
-            candidates or self.candidates.values(), key=lambda one: self.off_centre(one.time_s)
-        )
+    def from_the_middle(self, candidates: Iterable[Candidate]) -> list[Candidate]:
+        return sorted(set(candidates), key=lambda one: self.off_centre(one.time_s))
 
     def part_at(self, time_s: Fraction, part_count: int = PART_COUNT) -> int:
         window = self.window
@@ -85,6 +98,6 @@ class Contest:
         """One thread at a time may call this."""
         part = self.part_at(candidate.time_s)
         rivals = self.from_the_middle({candidate, self.held.get(part, candidate)})
-        self.held[part], *beaten = sorted(rivals, key=lambda rival: -rival.score)
+        self.held[part], *beaten = sorted(rivals, key=lambda rival: -rival.promise)
         for loser in beaten:
             loser.frame = None

@@ -1,147 +1,153 @@
-"""Settle windows: a knockout among all candidates, then a final in which faces count."""
+"""Settle one scene of one window: its finalists go through the whole ranking, faces included."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
+import av
 import numpy as np
+from PIL import Image
 
-from filmstrip.jobs.summarize.contest import Candidate, Contest
+from filmstrip.jobs.summarize.contest import Candidate
+from filmstrip.jobs.summarize.offers import Offer
 from filmstrip.jobs.summarize.winner import Rival, Winner
 from filmstrip.video.footage import Footage
-from triage_model.measure.faces.compare import (
-    MAX_PENALTY,
-    FaceVerdict,
-    examine_faces,
-    is_beyond_doubt,
-    judge_faces,
-    standings,
-)
-from triage_model.measure.faces.measure import Face
+from triage_model.measure.faces.detect import MIN_FACE_PX
+from triage_model.measure.faces.measure import Face, examine_faces
 from triage_model.measure.signals import difference_levels, measure
-from triage_model.pictures import Floats
-from triage_model.ranking.bradley_terry import series_strengths
+from triage_model.pictures import Pixels
+from triage_model.ranking.evidence import Evidence
+from triage_model.ranking.policy import CLEAR_LEAD, pair_leads, rank_pictures
 from triage_model.ranking.reasons import reasons_for_winner
-from triage_model.ranking.tournament import knockout
 from triage_model.runtime.judge import Judge
 
-# Log-odds. Frames nearer than this are equally good: 60 people in 100 would prefer the first.
-_CLEAR_LEAD = 0.4
-_RIVALS_MEASURED = 4
+_RIVALS_EXPLAINED = 4
 _RUNNER_UP_COUNT = 3
 _LOOK_ALIKE_LEVELS = 25
 _NOISE_LEVELS = 3
-
-
-def play_knockout(judge: Judge, contests: Sequence[Contest]) -> list[Candidate]:
-    """The champion of each contest."""
-    seedings = [contest.from_the_middle() for contest in contests]
-    rows = knockout(judge, [_embeddings(seeding) for seeding in seedings])
-    return [seeding[row] for seeding, row in zip(seedings, rows, strict=True)]
+# Log-odds. No look on a face makes up for more than this.
+_REACH = 8
+# Of a frame's side. A smaller face has no look that a viewer would notice.
+_LEAST_FACE_SHARE = 0.05
+# In frames of 1080p. A finalist that takes more to decode again must lead clearly.
+_CHEAP_DECODING = 12
 
 
 class Final:
-    """The knockout's champion against the highest scorer of each part of the window."""
-
-    def __init__(
-        self, judge: Judge, footage: Footage, contest: Contest, champion: Candidate
-    ) -> None:
-        self._footage, self.contest = footage, contest
-        finalists = contest.from_the_middle({champion, *contest.held.values()})
-        strengths = series_strengths(judge, _embeddings(finalists))
-        # A champion that is no longer held must lead clearly to be worth decoding again.
-        self._strengths: dict[Candidate, float] = {
-            finalist: strength - _CLEAR_LEAD * (finalist.frame is None)
-            for finalist, strength in zip(finalists, strengths.tolist(), strict=True)
+    def __init__(self, judge: Judge, footage: Footage, offer: Offer) -> None:
+        self._judge, self._footage, self._offer = judge, footage, offer
+        held = [member for member in offer.members if member.frame is not None]
+        self._faces = self._follow_faces(held)
+        spare = held if any(map(self._is_dear, offer.finalists)) else []
+        self._field = offer.contest.from_the_middle(self._faces or [*offer.finalists, *spare])
+        evidence = [self.evidence(finalist) for finalist in self._field]
+        values = rank_pictures(judge, evidence).values.tolist()
+        self._values = {
+            finalist: value - CLEAR_LEAD * self._is_dear(finalist)
+            for finalist, value in zip(self._field, values, strict=True)
         }
-        self._faces: dict[Candidate, list[Face]] = {}
-        self._verdicts: dict[Candidate, FaceVerdict] = {}
-        self._leader = self._best_of(finalists)
 
-    def choose(self, previous: Candidate | None) -> Candidate:
+    def evidence(self, candidate: Candidate) -> Evidence:
+        return Evidence(candidate.assessment.result(), faces=tuple(self._faces.get(candidate, ())))
+
+    def choose(self, previous: Candidate | None = None) -> Candidate:
         """The leader, unless it repeats the previous pick and an equal, different frame exists."""
-        leader = self._leader
-        assert leader is not None, "held candidates always have their frames"
+        leader, *others = self._best_first()
         if previous is None:
             return leader
         repeat_levels = difference_levels(leader.preview, previous.preview)
         if repeat_levels > _LOOK_ALIKE_LEVELS:
             return leader
-        bar = self._standing(leader) - _CLEAR_LEAD
-        min_levels = 1.5 * repeat_levels + _NOISE_LEVELS
-        other = self._best_of(
-            [
-                finalist
-                for finalist in self._strengths
-                if self._standing(finalist) >= bar
-                and difference_levels(finalist.preview, previous.preview) > min_levels
-            ]
+        fresh = (
+            other
+            for other in others
+            if self._values[other] >= self._values[leader] - CLEAR_LEAD
+            and difference_levels(other.preview, previous.preview)
+            > 1.5 * repeat_levels + _NOISE_LEVELS
         )
-        return other if other and self._standing(other) >= bar else leader
+        return next(fresh, leader)
 
-    def explain(self, chosen: Candidate) -> Winner:
-        candidates = self.contest.candidates
-        rivals = [candidates[pts] for pts in sorted(candidates) if pts != chosen.pts]
-        sample = rivals[:: max(len(rivals) // _RIVALS_MEASURED, 1)]
-        reasons = reasons_for_winner(
-            measure(chosen.preview),
-            [measure(rival.preview) for rival in sample],
-            self._verdicts.get(chosen, FaceVerdict()),
-            list(self._verdicts.values()),
-        )
-        assert chosen.frame is not None
-        return Winner(
-            self.contest.window,
-            chosen.time_s,
-            chosen.frame,
-            chosen.score,
-            len(self.contest.examined_pts),
-            reasons,
-            tuple(face.box for face in self._faces[chosen]),
-            tuple(Rival(r.time_s, r.score, r.preview) for r in self._runners_up(chosen)),
+    def winner(self, chosen: Candidate) -> Winner:
+        """If damage keeps it from being decoded again, the best frame that is at hand stands in."""
+        in_turn = (chosen, *self._best_first(), *self._offer.contest.held.values())
+        frames = (one.frame or decode_again(self._footage, one.pts) for one in in_turn)
+        return next(
+            self.describe(one)(frame) for one, frame in zip(in_turn, frames, strict=True) if frame
         )
 
-    def _runners_up(self, chosen: Candidate) -> list[Candidate]:
-        """The other finalists, best first."""
-        others = [finalist for finalist in self._strengths if finalist is not chosen]
-        return sorted(others, key=self._standing, reverse=True)[:_RUNNER_UP_COUNT]
-
-    def _standing(self, finalist: Candidate) -> float:
-        finalists, strengths = zip(*self._strengths.items(), strict=True)
-        verdicts = [self._verdicts.get(one, FaceVerdict()) for one in finalists]
-        return float(standings(np.array(strengths), verdicts)[finalists.index(finalist)])
-
-    def _best_of(self, finalists: Sequence[Candidate]) -> Candidate | None:
-        """Faces can only cost a frame its place, so examine from the top until one holds."""
-        while remaining := [finalist for finalist in finalists if finalist in self._strengths]:
-            best = max(remaining, key=self._standing)
-            if best in self._faces:
-                return best
-            faces = self._examine(best, [])
-            if not is_beyond_doubt(faces):
-                bar = self._strengths[best] - 2 * MAX_PENALTY
-                for rival in list(self._strengths):
-                    if (
-                        rival not in self._faces
-                        and rival.frame is not None
-                        and self._strengths[rival] > bar
-                    ):
-                        self._examine(rival, faces)
-            self._verdicts = dict(
-                zip(self._faces, judge_faces(list(self._faces.values())), strict=True)
-            )
-        return None
-
-    def _examine(self, finalist: Candidate, expected: Sequence[Face]) -> list[Face]:
-        if finalist.frame is None:
-            decoded = list(self._footage.frames([finalist.pts]))
-            finalist.frame = next((one.frame for one in decoded if one.pts == finalist.pts), None)
-        if finalist.frame is None:
-            del self._strengths[finalist]
-            return []
-        self._faces[finalist] = examine_faces(
-            self._footage.display.for_faces(finalist.frame), expected
+    def describe(self, chosen: Candidate) -> Callable[[av.VideoFrame], Winner]:
+        """All of a winner but its frame, which need not be kept in memory meanwhile."""
+        contest, faces = self._offer.contest, self._faces.get(chosen, ())
+        window, count, reasons = contest.window, len(contest.examined_pts), self._reasons(chosen)
+        rivals = [other for other in self._best_first() if other is not chosen]
+        runners_up = tuple(
+            Rival(one.time_s, one.score, _halved(one.preview)) for one in rivals[:_RUNNER_UP_COUNT]
         )
-        return self._faces[finalist]
+        time_s, score, size_of = chosen.time_s, chosen.score, self._footage.display.size
+
+        def with_frame(frame: av.VideoFrame) -> Winner:
+            boxes = tuple(face.box_in(size_of(frame)) for face in faces)
+            return Winner(window, time_s, frame, score, count, reasons, boxes, runners_up)
+
+        return with_frame
+
+    def _best_first(self) -> list[Candidate]:
+        return sorted(self._field, key=lambda finalist: -self._values[finalist])
+
+    def _reasons(self, chosen: Candidate) -> tuple[str, ...]:
+        """Against rivals from all over the window, since its scene may have been the sound one."""
+        everyone = self._faces or [one for _, one in sorted(self._offer.contest.candidates.items())]
+        rivals = [one for one in everyone if one is not chosen]
+        field = [chosen, *rivals[:: max(len(rivals) // _RIVALS_EXPLAINED, 1)]]
+        evidence = [replace(self.evidence(one), signals=measure(one.preview)) for one in field]
+        return reasons_for_winner(rank_pictures(self._judge, evidence), 0)
+
+    def _follow_faces(self, held: Sequence[Candidate]) -> dict[Candidate, list[Face]]:
+        """The faces of each candidate that could win by them. Empty if the scene shows none.
+
+        Large faces are followed through the small pictures that every candidate has. Small ones
+        need whole frames, so only those that stayed decoded contend.
+        """
+        members, champion = self._offer.members, self._offer.champion
+        seen = [member.assessment.result() for member in members]
+        leads = pair_leads(self._judge, seen, [champion.assessment.result()] * len(seen))
+        contenders = [members[row] for row in np.argsort(-leads) if leads[row] > -_REACH]
+        held = [contender for contender in contenders if contender in held]
+        faces = self._in_frame(held[0]) if held else self._in_preview(champion)
+        # The best frame may be one in which the face is turned away.
+        others = (self._in_preview(one) for one in self._offer.finalists[:2] if one not in held[:1])
+        if not (faces := faces or next(filter(None, others), [])):
+            return {}
+        side_px = (champion.preview.size / 3) ** 0.5
+        is_large = max(face.size_share for face in faces) * side_px >= MIN_FACE_PX
+        examine = self._in_preview if is_large or not held else self._in_frame
+        followed = {}
+        for contender in members:
+            if contender in (contenders if is_large or not held else held):
+                followed[contender] = examine(contender, faces)
+                faces = followed[contender] or faces
+        return followed
+
+    def _in_preview(self, candidate: Candidate, expected: Sequence[Face] = ()) -> list[Face]:
+        return examine_faces(Image.fromarray(candidate.preview), expected)
+
+    def _in_frame(self, candidate: Candidate, expected: Sequence[Face] = ()) -> list[Face]:
+        assert candidate.frame is not None
+        picture = self._footage.display.for_faces(candidate.frame)
+        least_px = _LEAST_FACE_SHARE * (picture.width * picture.height) ** 0.5
+        return examine_faces(picture, expected, max(least_px, MIN_FACE_PX))
+
+    def _is_dear(self, candidate: Candidate) -> bool:
+        index = self._footage.index
+        keyframe_pts = index.keyframes.pts[
+            index.keyframes.pts.searchsorted(candidate.pts, "right") - 1
+        ]
+        first, last = index.pts.searchsorted([keyframe_pts, candidate.pts])
+        return candidate.frame is None and (last - first) * self._footage.area > _CHEAP_DECODING
 
 
-def _embeddings(candidates: Sequence[Candidate]) -> Floats:
-    return np.stack([candidate.assessment.result().embedding for candidate in candidates])
+def decode_again(footage: Footage, pts: int) -> av.VideoFrame | None:
+    return next((one.frame for one in list(footage.frames([pts])) if one.pts == pts), None)
+
+
+def _halved(picture: Pixels) -> Pixels:
+    return np.asarray(Image.fromarray(picture).reduce(2))

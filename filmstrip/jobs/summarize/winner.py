@@ -26,7 +26,7 @@ class Winner:
     candidate_count: int
     reasons: tuple[str, ...]
     faces: tuple[FaceBox, ...] = ()
-    """In the pixels of `Display.for_faces`."""
+    """In the pixels of the frame as it is shown at full size."""
     runners_up: tuple[Rival, ...] = ()
     """Best first."""
     rank: int | None = None

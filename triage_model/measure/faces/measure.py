@@ -1,96 +1,86 @@
-"""Measure a face through its mesh of 468 points."""
+"""Find the faces of a picture, and read each one."""
 
-import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image
 
-from triage_model.measure.faces.detect import FaceBox
+from triage_model.measure.faces.detect import MIN_FACE_PX, FaceBox, find_faces
+from triage_model.measure.faces.mesh import Mesh, trace_mesh
 from triage_model.measure.faces.networks import INPUT_SIDE_PX, run_network
 from triage_model.measure.signals import detail_sharpness
 
-# The mesh expects the face to fill two thirds of its input.
-_CROP_MARGIN = 1.5
-# For each eye: its corners, then three pairs of points on the upper and lower lid.
-_EYE_POINTS = (
-    ((33, 133), (160, 144), (159, 145), (158, 153)),
-    ((362, 263), (385, 380), (386, 374), (387, 373)),
-)
-_MOUTH_CORNERS = (61, 291)
+# How much smaller a face may be than it was in a similar picture.
+_MAX_SIZE_RATIO = 1.5
 
 
 @dataclass(frozen=True)
 class Face:
     box: FaceBox
-    eye_opening: float
-    """Lid gap over eye width: under about 0.2 when closed, and 0.3 to 0.4 when open."""
+    size_share: float
+    """Its side, over the side of a square as large as the picture."""
+    place: tuple[float, float]
+    """Its centre, in shares of the picture's width and height."""
+    cut_share: float
+    """How much of it lies beyond the picture's edge."""
     sharpness: float
-    smile: float
-    """Mouth width over the distance between the outer corners of the eyes. A weak sign."""
+    eye_opening: float
+    """Lid gap over eye width. People differ, so compare it only for one person."""
+    eyes_closed: float
+    """A probability, as are the next three."""
+    smiling: float
+    talking: float
+    grimacing: float
+    turn_radians: float
+    """Of the head, from the camera."""
+    gaze_radians: float
+    """Of the eyes, from the camera."""
+
+    def box_in(self, size: tuple[int, int]) -> FaceBox:
+        """In a copy of its picture at another size."""
+        centre = (self.place[0] * size[0], self.place[1] * size[1])
+        return FaceBox(centre, self.size_share * (size[0] * size[1]) ** 0.5, self.box.roll_radians)
 
 
-def measure_face(picture: Image.Image, box: FaceBox) -> Face | None:
-    """None if the mesh finds no face in or near the box."""
-    # The second pass starts from the first one's outline, which is steadier than a detector's box.
-    for _ in range(2):
-        crop = _upright_crop(picture, box)
-        coordinates, presence = run_network("mesh", np.asarray(crop) / np.float32(255))
-        if presence.item() < 0:
-            return None
-        points = coordinates.reshape(-1, 3)
-        box = _box_around(points, box)
+def locate_faces(picture: Image.Image) -> list[FaceBox]:
+    """The faces, from left to right, for a caller that need not know their looks."""
+    return [mesh.box for mesh in _trace_all(picture, find_faces(picture))]
 
-    def distance(pair: tuple[int, int]) -> float:
-        return float(np.linalg.norm(points[pair[0]] - points[pair[1]])) + 1e-6
 
-    openings = [
-        sum(map(distance, lids)) / len(lids) / distance(corners) for corners, *lids in _EYE_POINTS
-    ]
-    margin_px = INPUT_SIDE_PX // 5
-    luma = np.asarray(crop.convert("L"), np.float32)[margin_px:-margin_px, margin_px:-margin_px]
+def examine_faces(
+    picture: Image.Image, expected: Sequence[Face] = (), min_side_px: float = MIN_FACE_PX
+) -> list[Face]:
+    """The faces, from left to right. Those `expected` from a similar picture ease the search."""
+    boxes = [face.box_in(picture.size) for face in expected]
+    meshes = _trace_all(picture, boxes)
+    if not meshes or len(meshes) < len(boxes):
+        smallest_px = min((box.side_px for box in boxes), default=0)
+        found = find_faces(picture, max(smallest_px / _MAX_SIZE_RATIO, min_side_px))
+        meshes = _trace_all(picture, found)
+    return [_read(mesh, picture.size) for mesh in meshes]
+
+
+def _trace_all(picture: Image.Image, boxes: Iterable[FaceBox]) -> list[Mesh]:
+    distinct: list[Mesh] = []
+    for box in boxes:
+        mesh = trace_mesh(picture, box)
+        if mesh and not any(mesh.box.overlaps(other.box) for other in distinct):
+            distinct.append(mesh)
+    return sorted(distinct, key=lambda mesh: mesh.box.centre)
+
+
+def _read(mesh: Mesh, size: tuple[int, int]) -> Face:
+    box, features, margin_px = mesh.box, mesh.features(), INPUT_SIDE_PX // 5
+    [looks] = run_network("expression", *features)
+    luma = np.asarray(mesh.crop.convert("L"), np.float32)
+    low, high = (np.clip(np.add(box.centre, box.side_px * side), 0, size) for side in (-0.5, 0.5))
     return Face(
         box,
-        sum(openings) / 2,
-        detail_sharpness(luma),
-        distance(_MOUTH_CORNERS) / distance((33, 263)),
-    )
-
-
-def _upright_crop(picture: Image.Image, box: FaceBox) -> Image.Image:
-    # An affine transform does not filter, so a large face is first reduced.
-    step = _CROP_MARGIN * box.side_px / INPUT_SIDE_PX
-    x, y = box.centre
-    if (factor := int(step)) > 1:
-        reach_px = 0.75 * _CROP_MARGIN * box.side_px
-        left, top = max(int(x - reach_px), 0), max(int(y - reach_px), 0)
-        right, bottom = (
-            min(int(x + reach_px), picture.width),
-            min(int(y + reach_px), picture.height),
-        )
-        if right > left and bottom > top:
-            picture = picture.reduce(factor, (left, top, right, bottom))
-            x, y, step = (x - left) / factor, (y - top) / factor, step / factor
-    cos, sin = step * math.cos(box.roll_radians), step * math.sin(box.roll_radians)
-    half = INPUT_SIDE_PX / 2
-    matrix = (cos, -sin, x - half * (cos - sin), sin, cos, y - half * (sin + cos))
-    return picture.transform(
-        (INPUT_SIDE_PX,) * 2, Image.Transform.AFFINE, matrix, Image.Resampling.BILINEAR
-    ).convert("RGB")
-
-
-def _box_around(points: np.ndarray, seen_in: FaceBox) -> FaceBox:
-    step = _CROP_MARGIN * seen_in.side_px / INPUT_SIDE_PX
-    low, high = points[:, :2].min(axis=0), points[:, :2].max(axis=0)
-    across, down = ((low + high - INPUT_SIDE_PX) / 2 * step).tolist()
-    cos, sin = math.cos(seen_in.roll_radians), math.sin(seen_in.roll_radians)
-    centre = (
-        seen_in.centre[0] + across * cos - down * sin,
-        seen_in.centre[1] + across * sin + down * cos,
-    )
-    eye_line = points[263] - points[33]
-    return FaceBox(
-        centre,
-        float((high - low).max()) * step,
-        seen_in.roll_radians + math.atan2(eye_line[1], eye_line[0]),
+        box.side_px / (size[0] * size[1]) ** 0.5,
+        (box.centre[0] / size[0], box.centre[1] / size[1]),
+        1 - float(np.prod(high - low)) / box.side_px**2,
+        detail_sharpness(luma[margin_px:-margin_px, margin_px:-margin_px]),
+        float(features.openings.mean()),
+        *looks[0].tolist(),
     )

@@ -1,7 +1,8 @@
-"""MediaPipe's face detector and face mesh, loaded on first use."""
+"""The four small networks that find and read faces, loaded on first use."""
 
 import functools
 import threading
+from collections import defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -13,12 +14,14 @@ if TYPE_CHECKING:
 
 INPUT_SIDE_PX = 192
 
-type _Name = Literal["detector", "mesh"]
-_loading = {"detector": threading.Lock(), "mesh": threading.Lock()}
+type _Name = Literal["detector", "mesh", "iris", "expression"]
+_loading = defaultdict[_Name, threading.Lock](threading.Lock)
 
 
-def run_network(name: _Name, picture: Floats) -> list[Floats]:
-    outputs: list[Floats] = load_network(name).run(None, {"input_1": picture[None]})
+def run_network(name: _Name, *inputs: Floats) -> list[Floats]:
+    session = load_network(name)
+    feed = {port.name: one[None] for port, one in zip(session.get_inputs(), inputs, strict=True)}
+    outputs: list[Floats] = session.run(None, feed)
     return outputs
 
 

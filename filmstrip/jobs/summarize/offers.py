@@ -1,0 +1,94 @@
+"""What each window has to offer: for each of its scenes, the winners of a knockout."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from filmstrip.jobs.summarize.contest import Candidate, Contest
+from triage_model.measure.likeness import same_scene
+from triage_model.ranking.tournament import knockout
+from triage_model.runtime.judge import Assessment, Judge
+
+# By how much a scene is more flawed than another, when it begins and comes to count as spoiled.
+_SPOILED_GAPS = (0.15, 0.4)
+_SPOILED_COST = 8.0
+
+
+@dataclass(frozen=True, eq=False)
+class Offer:
+    """One scene of one window."""
+
+    contest: Contest
+    members: list[Candidate]
+    share: float
+    """Of the window's time."""
+    finalists: list[Candidate]
+    """The winner of each part of the window that the scene reaches."""
+    champion: Candidate
+
+
+def make_offers(judge: Judge, contests: Sequence[Contest]) -> list[list[Offer]]:
+    """Each round of the knockout is one batch across all the windows."""
+
+    def winners(fields: list[list[Candidate]]) -> list[Candidate]:
+        rows = knockout(judge, [[one.assessment.result() for one in field] for field in fields])
+        return [field[row] for field, row in zip(fields, rows, strict=True)]
+
+    scenes = [(contest, *scene) for contest in contests for scene in _scenes(contest)]
+    heats = [_heats(contest, members) for contest, members, _ in scenes]
+    heat_winners = iter(winners([heat for some in heats for heat in some]))
+    finalists = [
+        contest.from_the_middle(itertools.islice(heat_winners, len(some)))
+        for (contest, *_), some in zip(scenes, heats, strict=True)
+    ]
+    offers = [
+        Offer(*scene, some, champion)
+        for scene, some, champion in zip(scenes, finalists, winners(finalists), strict=True)
+    ]
+    return [[offer for offer in offers if offer.contest is contest] for contest in contests]
+
+
+def scene_costs(
+    champions: Sequence[Assessment], deficits: np.ndarray, max_taste_cost: float
+) -> np.ndarray:
+    """What each scene loses beside the others, where `deficits[i, j]` is j's lead over i.
+
+    A prettier scene is no better a summary, so taste counts only so far. Being spoiled, blank or
+    a title costs more than any repeat.
+    """
+    flaws = np.array([one.damage + max(one.lettering, one.dissolve) / 2 for one in champions])
+    is_spoiled = np.interp(flaws[:, None] - flaws, _SPOILED_GAPS, (0, 1))
+    taste = max_taste_cost * np.tanh(deficits / 6)
+    return np.asarray((taste + is_spoiled * (_SPOILED_COST + np.maximum(deficits, 0))).max(axis=1))
+
+
+def _heats(contest: Contest, members: list[Candidate]) -> list[list[Candidate]]:
+    parts = itertools.groupby(members, lambda one: contest.part_at(one.time_s))
+    return [contest.from_the_middle(heat) for _, heat in parts]
+
+
+def _scenes(contest: Contest) -> list[tuple[list[Candidate], float]]:
+    """Each scene's candidates in time order, and its share. Each stands for the time nearest it."""
+    window, candidates = contest.window, [one for _, one in sorted(contest.candidates.items())]
+    halfway_s = [(a.time_s + b.time_s) / 2 for a, b in itertools.pairwise(candidates)]
+    lengths_s = np.diff(np.array([window.start_s, *halfway_s, window.end_s], float))
+    looks = [candidate.look for candidate in candidates]
+    likeness = same_scene(looks)
+    # A dissolve is like the scenes on both sides of it, so it may join one and must link none.
+    is_mixed = [candidate.assessment.result().dissolve >= 0.5 for candidate in candidates]
+    scenes: list[list[int]] = []
+    for row in sorted(range(len(candidates)), key=is_mixed.__getitem__):
+        ties = [np.mean(sorted(likeness[row, scene])[-3:]) for scene in scenes]
+        if ties and (max(ties) >= 0.5 or is_mixed[row]):
+            scenes[int(np.argmax(ties))].append(row)
+        else:
+            scenes.append([row])
+    return [
+        (
+            [candidates[row] for row in sorted(scene)],
+            float(lengths_s[scene].sum() / lengths_s.sum()),
+        )
+        for scene in scenes
+    ]

@@ -1,0 +1,38 @@
+"""What the ranking knows of each picture."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from triage_model.measure.faces.measure import Face
+from triage_model.measure.focus import Focus
+from triage_model.measure.signals import Signals
+from triage_model.ranking.people import Person, line_up
+from triage_model.runtime.judge import Assessment, Judge
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What is left out counts for nothing, so leave it out for all of a field or for none."""
+
+    assessment: Assessment
+    signals: Signals | None = None
+    """Only for the wording of reasons."""
+    faces: tuple[Face, ...] = ()
+    focus: Focus | None = None
+
+
+@dataclass(frozen=True)
+class Field:
+    """The pictures that are ranked together."""
+
+    judge: Judge
+    pictures: Sequence[Evidence]
+    is_one_scene: bool
+
+    @cached_property
+    def people(self) -> list[Person]:
+        faces = [picture.faces for picture in self.pictures]
+        if self.is_one_scene:
+            return line_up(faces)
+        return [Person({row: face}) for row, some in enumerate(faces) for face in some]
