@@ -56,13 +56,13 @@ class Outputs:
         self,
         inputs: Iterable[Path] = (),
         *,
-        force: bool | None = None,
+        force: bool = False,
         disposable: bool = True,
         origin: Origin | None = None,
     ) -> None:
         self._inputs = list(inputs)
-        self._force, self._origin = force is not False, origin
-        self._disposable = disposable and force is not None
+        self._force, self._origin = force, origin
+        self._disposable = disposable
         self._staged: dict[Path, Path] = {}
         self._written: dict[Path, None] = {}
         self._retired: list[Path] = []
