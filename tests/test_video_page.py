@@ -50,10 +50,10 @@ def test_a_click_holds_that_frame_and_shows_its_runners_up(page, review):
     assert number_on_show(page) == round(10 * picks[1].runners_up[0].time_s)
 
 
-@pytest.mark.parametrize("name", ["late.mp4"])
-def test_a_late_start_moves_no_pick(page, tmp_path, name):
+@pytest.mark.parametrize(("name", "start_s"), [("a.mp4", 3), ("a.mkv", 3), ("a.mkv", 0)])
+def test_a_late_start_moves_no_pick(page, tmp_path, name, start_s):
     plain = media.write_video(tmp_path / "v.mp4", media.numbered_frames(80), rate=10)
-    video = media.with_sound(plain, tmp_path / name, start_s=3)
+    video = media.with_sound(plain, tmp_path / name, start_s=start_s)
     picks = filmstrip.summarize(video, 4, effort="fast", output=tmp_path / "v.html").frames
     page.goto((tmp_path / "v.html").as_uri())
     for number in (1, 3, 0):

@@ -22,5 +22,11 @@ def player_page(summary: Summary, title: str, video_address: str) -> bytes:
         for pick in summary.frames
     ]
     width_px, height_px = summary.video.size_px
-    data = {"title": title, "address": video_address, "shape": width_px / height_px, "picks": picks}
+    data = {
+        "title": title,
+        "address": video_address,
+        "shape": width_px / height_px,
+        "startS": summary.video.container_start_s,
+        "picks": picks,
+    }
     return web_page(Path(__file__).with_name("player.html"), data)

@@ -27,6 +27,7 @@ function hold(frame) {
   if (!still.hidden) return;
   report("");
   video.pause();
+  video.controls = false; // They would shade the frame. They come back with the pointer, or with Space.
   video.currentTime = originS + frame.timeS + NUDGE_S;
 }
 
@@ -73,7 +74,7 @@ video.addEventListener("error", () => giveUp("This browser cannot play the video
 video.addEventListener("loadedmetadata", () => {
   // With a codec that it lacks, such as HEVC or ProRes, a browser plays the sound alone.
   if (!video.videoWidth) return giveUp("This browser cannot play the video's codec.");
-  originS = video.currentTime;
+  originS = video.currentTime > 0 ? summary.startS : 0;
   if (heldFrame) hold(heldFrame);
 });
 video.addEventListener("seeked", () => {
@@ -86,8 +87,10 @@ video.addEventListener("seeked", () => {
 });
 video.addEventListener("play", () => {
   still.hidden = true;
+  video.controls = true;
   report("");
 });
+video.addEventListener("pointerenter", () => (video.controls = true));
 still.addEventListener("click", () => (still.hidden = !isUnplayable));
 
 picks.addEventListener("keydown", (event) => {
@@ -104,7 +107,7 @@ picks.addEventListener("keydown", (event) => {
 // Both events, since a button takes Space for a click when it is let go. The player has its own Space.
 for (const type of ["keydown", "keyup"]) {
   document.addEventListener(type, (event) => {
-    if (event.key !== " " || event.target === video || isUnplayable) return;
+    if (event.key !== " " || (event.target === video && video.controls) || isUnplayable) return;
     event.preventDefault();
     if (type === "keyup" || event.repeat) return;
     if (video.paused) video.play().catch(() => {});
