@@ -11,7 +11,7 @@ from PIL import Image, ImageFilter
 
 from filmstrip import colour
 from filmstrip.video import rgb
-from triage_model.pictures import Pixels, model_size
+from triage_model.pictures import QUICK_AREA_PX, Pixels, model_size
 
 _MAX_PIXEL_STRETCH = 4
 _FINE_SCALING = Interpolation.BICUBIC | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
@@ -51,9 +51,10 @@ class Display:
         """Width and height as shown."""
         return self._turned((max(round(frame.width * self._pixel_aspect), 1), frame.height))
 
-    def for_model(self, frame: av.VideoFrame) -> Pixels:
+    def for_model(self, frame: av.VideoFrame, area_px: int = QUICK_AREA_PX) -> Pixels:
         width, height = self.size(frame)
-        return np.asarray(self._graded(frame, model_size(width / height), Interpolation.BILINEAR))
+        size = model_size(width / height, area_px)
+        return np.asarray(self._graded(frame, size, Interpolation.BILINEAR))
 
     def tiny(self, frame: av.VideoFrame, size: tuple[int, int]) -> Image.Image:
         """Samples of the frame, ungraded, for telling one shot from another."""
