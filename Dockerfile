@@ -6,4 +6,5 @@ RUN pip install --no-cache-dir "/source${EXTRAS:+[$EXTRAS]}" && rm -r /source &&
 USER filmstrip
 EXPOSE 50051
 # It refuses to start without TLS and a token, or else --open-to-anyone.
-ENTRYPOINT ["filmstrip", "serve", "--listen", "0.0.0.0:50051"]
+ENV FILMSTRIP_LISTEN=0.0.0.0:50051
+ENTRYPOINT ["filmstrip", "serve"]

@@ -5,6 +5,7 @@ import random
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -96,6 +97,12 @@ def _mixed_calls(server: Server, video: bytes) -> None:
                     responses.cancel()
         return f"{kind}: {responses.code().name}"
 
+    soak(server, call, ["good", "junk", "cut off", "cancelled", "oversized"])
+
+
+def soak(server: Server, call: Callable[[str], str], kinds: Sequence[str]) -> None:
+    """Show the resources held after calls of random kinds. `call` gives each one's outcome."""
+
     def resources(label: str) -> list[object]:
         # Fresh workers are smaller than used ones, so every one gets a good call first.
         list(pool.map(call, ["good"] * 8))
@@ -108,12 +115,10 @@ def _mixed_calls(server: Server, video: bytes) -> None:
             f"{megabytes:.0f} MB",
             sum(p.num_threads() for p in family),
             sum(p.num_fds() for p in family),
-            len(server.spooled),
+            len(list((server.folder / "spool").iterdir())),
         ]
 
-    kinds = random.Random(0).choices(
-        ["good", "junk", "cut off", "cancelled", "oversized"], k=_MIXED_CALL_COUNT
-    )
+    kinds = random.Random(0).choices(kinds, k=_MIXED_CALL_COUNT)
     rows: list[list[object]] = [["After", "Memory", "Threads", "Descriptors", "Temporary files"]]
     outcomes: Counter[str] = Counter()
     with ThreadPoolExecutor(4) as pool:
