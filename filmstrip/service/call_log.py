@@ -87,7 +87,7 @@ class Metrics(Collector):
         ProcessCollector(registry=self.registry)
         self.registry.register(self)
         common: dict[str, Any] = {"namespace": "filmstrip", "registry": self.registry}
-        timed = common | {"buckets": _BUCKETS_S}
+        timed: dict[str, Any] = common | {"buckets": _BUCKETS_S}
         self.in_flight = Gauge("calls_in_flight", "Calls uploading, queued or running", **common)
         self._calls = Counter("calls", "Finished calls", ["method", "code"], **common)
         self._durations = Histogram("call_seconds", "Time per call", ["method"], **timed)

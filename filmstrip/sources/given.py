@@ -56,7 +56,7 @@ def photo_source(given: PhotoInput, label: str | None = None) -> Source:
         return StreamSource(_encode(given), label)
     if is_url(given):
         return _remote(str(given), is_photo=True)
-    return as_source(given, label)  # type: ignore[arg-type]
+    return as_source(given, label)
 
 
 def photo_sources(photos: Iterable[PhotoInput]) -> list[Source]:

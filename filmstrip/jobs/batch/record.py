@@ -65,7 +65,7 @@ class Record:
 
     def is_of(self, video: Source, version: list[int | str]) -> bool:
         """A video stays itself when it is moved, touched or grows, but not when it is replaced."""
-        is_unchanged = self.stamp["file"] == version
+        is_unchanged: bool = self.stamp["file"] == version
         if not self.content or (is_unchanged and self.is_at(video)):
             return is_unchanged
         return self.content == content_mark(video, self.stamp["file"][0])
