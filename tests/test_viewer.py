@@ -148,7 +148,7 @@ def test_a_long_series_shows_its_length_and_the_place_is_kept(tab, burst, size):
     tab.open(burst, size)
     tab.press("Enter")
     assert (tab.texts("#position"), len(tab.texts(".thumbnail"))) == (["1 of 2"], 10)
-    assert re.fullmatch(r"Photos 1.\d of 10", *tab.texts("#on-stage"))
+    assert re.fullmatch(r"1.\d of 10", *tab.texts("#on-stage"))
     tab.press("Right " * 9)
     tab.driver.refresh()
     assert tab.texts("figure.current .number") == ["10"]
@@ -217,7 +217,8 @@ def test_every_text_fits_and_can_be_read(tab, plain, size):
     for keys in ("Enter k Down x Esc", "Enter Up"):
         tab.press(keys)
         texts = ".screen:not([inert]) :is(h1, .name, .reasons, .tag, .dim, button:enabled)"
-        fits = "e.scrollWidth <= e.clientWidth + 1 && e.getBoundingClientRect().right <= innerWidth"
+        box = "e.getBoundingClientRect()"
+        fits = f"e.scrollWidth <= {box}.width + 1 && {box}.right <= innerWidth"
         assert tab.each(texts, f"({fits}) || e.outerHTML") == [True] * len(tab.texts(texts))
         assert min(tab.each(texts, CONTRAST)) >= 4.5
 

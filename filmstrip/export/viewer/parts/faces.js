@@ -5,6 +5,9 @@ import { byId, counted, element, setClasses } from "dom";
 import { goTo, place } from "place";
 import { drawZoom, zoomOn } from "zoom";
 
+const MAX_COLUMNS_AT_SIDE = 4;
+const MIN_WIDTH_FOR_SIDE_PX = 1000;
+
 const [panel, note] = [byId("faces"), byId("faces-note")];
 const table = panel.querySelector("table");
 
@@ -29,6 +32,9 @@ export function buildFaces(series, act) {
 
 export function drawFaces(keepers) {
   const photos = columnsOf(place.series);
+  // One long row, or a note alone, would waste a side of the screen.
+  const isFlat = table.hidden || (table.rows.length === 2 && photos.length > MAX_COLUMNS_AT_SIDE);
+  setClasses(panel, { below: isFlat || innerWidth < MIN_WIDTH_FOR_SIDE_PX });
   for (const row of table.rows) {
     photos.forEach((photo, column) => {
       setClasses(row.cells[column + 1], { current: photo === place.photo, kept: keepers.includes(photo) });

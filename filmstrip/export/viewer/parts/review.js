@@ -24,15 +24,17 @@ export function drawReview(act) {
   });
   setTags(byId("series-tags"), tagsOf(series).filter((text) => text !== "seen"));
   byId("faces").hidden = !(layout.showsFaces && hasFaces(series));
-  const onStage = drawStage(keepers, layout.isSingle, act);
   drawFaces(keepers);
+  // The stage gets what room is left.
+  const onStage = drawStage(keepers, layout.isSingle, act);
   series.photos.forEach((photo, number) => {
     const states = { kept: keepers.includes(photo), current: photo === current, "on-stage": onStage.includes(photo) };
     setClasses(strip.children[number], states);
   });
   strip.querySelector(".current").scrollIntoView({ block: "nearest", inline: "nearest" });
   const [first, last] = [onStage[0], onStage.at(-1)].map((photo) => series.photos.indexOf(photo) + 1);
-  byId("on-stage").textContent = `${first === last ? `Photo ${first}` : `Photos ${first}–${last}`} of ${series.photos.length}`;
+  const shown = first === last ? first : `${first}–${last}`;
+  byId("on-stage").textContent = `${shown} of ${series.photos.length}`;
 }
 
 function build(series, act) {
