@@ -55,6 +55,7 @@ def test_json_stills_and_several_outputs(run, clip, workspace):
         (["-n", "0"], "n is 0"),
         (["-n", "five"], "'five'"),
         (["-n", "10001"], "limit is 10,000"),
+        (["--best", "201"], "limit is 200"),
         (["--effort", "max"], "'max'"),
         (["--start", "3", "--end", "2"], "must come after"),
         (["--start", "soon"], "'soon' is not a time"),

@@ -10,6 +10,7 @@ import filmstrip
 from filmstrip.cli.main import main
 from tests import media
 from tests.serving import running_server
+from tests.test_released_models import released_model
 from triage_model.attractiveness.features import visual_features
 
 XMP = (
@@ -112,6 +113,9 @@ def test_a_fitted_scorer_uses_pictures_and_tags_here_and_on_a_server(tmp_path, c
     ):
         assert client.score_photos(photos, tags=["cat"]) == cats
 
-    scorer.write_text(json.dumps(json.loads(scorer.read_text()) | {"model_fingerprint": "other"}))
-    with pytest.raises(filmstrip.InputError, match="another model"):
-        filmstrip.score_photos(photos, scorer=scorer)
+    # It brings its own network, so any other model will do.
+    model = released_model(tmp_path)
+    others = filmstrip.score_photos(photos, tags=["cat"], scorer=scorer, model=model).photos
+    for other, usual in zip(others, cats.photos, strict=True):
+        assert other.attractiveness == pytest.approx(usual.attractiveness, rel=1e-4)
+        assert other.score != pytest.approx(usual.score)

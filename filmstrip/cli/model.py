@@ -6,7 +6,7 @@ import logging
 from pathlib import Path
 from typing import get_args
 
-from filmstrip.cli.common import add_json_option, add_model_options, printable
+from filmstrip.cli.common import add_force_option, add_json_option, add_model_options, printable
 from triage_model.errors import needs_extra
 from triage_model.runtime.model_folder import EncoderName
 
@@ -107,6 +107,8 @@ def describe(parser: argparse.ArgumentParser) -> None:
         help="the least value of an attractive photo (default: just over the median)",
     )
     add_json_option(attractiveness)
+    for command in (evaluate, bank, attractiveness):
+        add_force_option(command)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -142,7 +144,7 @@ def _evaluate(arguments: argparse.Namespace) -> None:
     from filmstrip.jobs.model.evaluate import evaluate
 
     if arguments.plot:
-        check_plot(arguments.plot)
+        check_plot(arguments.plot, force=arguments.force)
     evaluation = evaluate(
         arguments.data,
         split=arguments.split,
@@ -153,7 +155,7 @@ def _evaluate(arguments: argparse.Namespace) -> None:
     )
     print(evaluation_json(evaluation) if arguments.json else evaluation_table(evaluation))
     if arguments.plot:
-        write_agreement_plot(evaluation, arguments.plot)
+        write_agreement_plot(evaluation, arguments.plot, force=arguments.force)
 
 
 def _make_bank(arguments: argparse.Namespace) -> None:
@@ -164,6 +166,7 @@ def _make_bank(arguments: argparse.Namespace) -> None:
         arguments.data,
         arguments.output,
         synthetic=arguments.synthetic,
+        force=arguments.force,
         model=arguments.model,
         device=arguments.device,
     )
@@ -181,6 +184,7 @@ def _fit_attractiveness(arguments: argparse.Namespace) -> None:
         arguments.output,
         target=arguments.target,
         threshold=arguments.threshold,
+        force=arguments.force,
         model=arguments.model,
         device=arguments.device,
     )

@@ -48,15 +48,16 @@ def evaluation_json(evaluation: Evaluation) -> str:
     return json.dumps(dataclasses.asdict(evaluation), indent=2)
 
 
-def check_plot(path: Path) -> None:
+def check_plot(path: Path, *, force: bool) -> None:
     if path.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise OptionError(f"{path}: unknown plot format; end the name in .png, .svg or .pdf")
     check_can_fill(path.parent)
+    Outputs(force=force).check(path)
     with needs_extra("train", "--plot"):
         import matplotlib  # noqa: F401
 
 
-def write_agreement_plot(evaluation: Evaluation, path: Path) -> None:
+def write_agreement_plot(evaluation: Evaluation, path: Path, *, force: bool) -> None:
     from matplotlib.figure import Figure
 
     agreement, right = zip(*evaluation.accuracy_by_agreement, strict=True)
@@ -66,5 +67,5 @@ def write_agreement_plot(evaluation: Evaluation, path: Path) -> None:
     axes.plot([0.5, 1], [0.5, 1], "--", color="grey", label="Average human")
     axes.set(xlabel="Agreement among people", ylabel="Pairs right", xlim=(0.5, 1), ylim=(0, 1.02))
     axes.legend(loc="lower right")
-    with Outputs() as outputs, outputs.open(path) as file:
+    with Outputs(force=force) as outputs, outputs.open(path) as file:
         figure.savefig(file, format=path.suffix[1:].lower())

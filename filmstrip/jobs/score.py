@@ -1,13 +1,17 @@
 """The score job: how attractive each photo is, on its own."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
-from filmstrip.files import StrPath, check_readable, photo_paths
+from filmstrip.files import StrPath, check_readable
 from filmstrip.photos.keywords import embedded_keywords, tags_for
 from filmstrip.photos.load import open_photo, to_upright_srgb
 from filmstrip.photos.parallel import map_photos
 from filmstrip.results.photos import ScoredPhoto, Scores
+from filmstrip.sources.given import PhotoInput, photo_sources
+from filmstrip.sources.source import Source
+from triage_model.attractiveness.descriptor import DescriptorNetwork
 from triage_model.attractiveness.features import visual_features
 from triage_model.attractiveness.scorer import Sample, Scorer, read_scorer, tag_words
 from triage_model.errors import InputError
@@ -17,7 +21,7 @@ from triage_model.runtime.model_folder import open_model_folder
 
 
 def score_photos(
-    photos: Iterable[StrPath],
+    photos: Iterable[PhotoInput],
     *,
     tags: Iterable[str] = (),
     scorer: StrPath | None = None,
@@ -27,7 +31,7 @@ def score_photos(
     """Give each photo its features, the model's score and, with a scorer, its attractiveness.
 
     Args:
-        photos: Photo files. The results keep their order.
+        photos: Paths, URLs, bytes, binary files, Pillow images or arrays. Results keep their order.
         tags: Tags for every photo. Without them each photo's own keywords are used.
         scorer: A file made by `filmstrip model attractiveness`.
         model: A model folder to use in place of the shipped model.
@@ -36,11 +40,11 @@ def score_photos(
     Raises:
         FilmstripError: With a one-line message that names the cause.
     """
-    paths = photo_paths(photos)
-    each_tags = tags_for(paths, tags)
-    return score_files(
-        paths, paths, each_tags, load_judge(model, device), load_scorer(scorer, model)
-    )
+    with ExitStack() as stack:
+        sources = [stack.enter_context(source) for source in photo_sources(photos)]
+        names, each_tags = [source.identity for source in sources], tags_for(sources, tags)
+        judge = load_judge(model, device)
+        return score_files(sources, names, each_tags, judge, load_scorer(scorer, model))
 
 
 def load_scorer(path: StrPath | None, model: StrPath | None) -> Scorer | None:
@@ -48,7 +52,8 @@ def load_scorer(path: StrPath | None, model: StrPath | None) -> Scorer | None:
         return None
     check_readable(Path(path))
     scorer = read_scorer(Path(path))
-    if scorer.model_fingerprint not in (None, open_model_folder(model).fingerprint):
+    fitting = (None, open_model_folder(model).fingerprint.partition("+")[0])
+    if scorer.network is None and scorer.model_fingerprint not in fitting:
         raise InputError(
             f"{path}: was fitted on another model's embedding; pass that model, or fit it again"
         )
@@ -56,16 +61,18 @@ def load_scorer(path: StrPath | None, model: StrPath | None) -> Scorer | None:
 
 
 def score_files(
-    paths: Sequence[Path],
-    names: Sequence[Path],
+    sources: Sequence[Source],
+    names: Sequence[Path | str],
     tags: Sequence[Sequence[str]],
     judge: Judge,
     scorer: Scorer | None,
 ) -> Scores:
-    """Score the photos in `paths`. Results and messages call them by their `names`."""
+    """Results and messages call the photos by their `names`."""
+    is_foreign = scorer and scorer.model_fingerprint != judge.descriptor_fingerprint
+    network = scorer.network if scorer and is_foreign else None
 
-    def score(path: Path, name: Path, given: Sequence[str]) -> ScoredPhoto:
-        sample, model_score = sample_photo(path, given, judge, str(name))
+    def score(source: Source, name: Path | str, given: Sequence[str]) -> ScoredPhoto:
+        sample, model_score = sample_photo(source, given, judge, str(name), network)
         return ScoredPhoto(
             path=name,
             score=model_score,
@@ -75,11 +82,15 @@ def score_files(
             is_attractive=scorer.is_attractive(sample) if scorer else None,
         )
 
-    return Scores(tuple(map_photos(score, paths, names, tags)))
+    return Scores(tuple(map_photos(score, sources, names, tags)))
 
 
 def sample_photo(
-    path: Path, tags: Sequence[str], judge: Judge, label: str | None = None
+    path: Path | Source,
+    tags: Sequence[str],
+    judge: Judge,
+    label: str | None = None,
+    network: DescriptorNetwork | None = None,
 ) -> tuple[Sample, float]:
     """A photo as a scorer sees it, and the model's score. Without `tags`, its keywords serve."""
     with open_photo(path, label) as photo:
@@ -87,4 +98,5 @@ def sample_photo(
         pixels = fine_pixels(to_upright_srgb(photo, SOURCE_PIXELS))
     assessing = judge.assess(pixels)
     features = visual_features(pixels)
-    return Sample(features, words, assessing.result().embedding), assessing.result().score
+    descriptor = network.describe(pixels) if network else assessing.result().descriptor
+    return Sample(features, words, descriptor), assessing.result().score

@@ -24,6 +24,8 @@ DEFAULT_CLIP_WIDTH_PX = 480
 DEFAULT_CLIP_S = 1
 
 _MAX_STILL_SIZE_COUNT = 8
+# Every pair of moments is compared.
+_MAX_BEST_COUNT = 200
 _WAYS = "which frames (give at most one of the first six)"
 _PICKING, _PICTURES, _SHEET, _EXPORTS = "picking", "pictures", "the strip", "other outputs"
 
@@ -162,9 +164,10 @@ class SummaryOptions:
         for name, option in SUMMARY_OPTIONS.items():
             if (value := getattr(self, name)) is not None:
                 object.__setattr__(self, name, option.kind.checked(option.title, value))
-        counts = {"n is": self.frame_count, "best is": self.best_count}
-        for subject, count in (counts | {"the number of times is": len(self.at_s)}).items():
-            check_window_count(count or 0, f"{subject} {count}")
+        check_window_count(self.frame_count or 0, f"n is {self.frame_count}")
+        check_window_count(len(self.at_s), f"at has {len(self.at_s):,} times")
+        if (self.best_count or 0) > _MAX_BEST_COUNT:
+            raise LimitError(f"best is {self.best_count}; the limit is {_MAX_BEST_COUNT} moments")
         ways = (self.frame_count, self.every_s, self.shots, self.best_count, self.poster, self.at_s)
         if sum(map(bool, ways)) > 1:
             raise OptionError(

@@ -1,5 +1,6 @@
 """A fitted attractiveness model: two linear SVMs, stored as one JSON file."""
 
+import base64
 import dataclasses
 import json
 import re
@@ -10,10 +11,11 @@ from pathlib import Path
 
 import numpy as np
 
+from triage_model.attractiveness.descriptor import DescriptorNetwork
 from triage_model.errors import InputError
 from triage_model.pictures import Floats
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -93,7 +95,9 @@ class Scorer:
     """Predicts log(1 + favourites), because counts have a long tail."""
     threshold: float
     model_fingerprint: str | None
-    """The preference model whose embedding this was fitted on, if it uses one."""
+    """Of the descriptor that this was fitted on, if it uses one."""
+    network: DescriptorNetwork | None = None
+    """Gives that descriptor, whatever model is in use. Format 1 has none."""
 
     def favourites(self, sample: Sample) -> float:
         return float(np.expm1(self.regressor.value(self.vectoriser, sample)))
@@ -102,23 +106,32 @@ class Scorer:
         return self.classifier.value(self.vectoriser, sample) > 0
 
     def to_json(self) -> str:
-        return json.dumps({"format_version": FORMAT_VERSION} | dataclasses.asdict(self))
+        network = self.network and {
+            "encoder": self.network.encoder_name,
+            "onnx_base64": base64.b64encode(self.network.graph).decode(),
+        }
+        stored = dataclasses.asdict(self) | {"network": network}
+        return json.dumps({"format_version": FORMAT_VERSION} | stored)
 
 
 def read_scorer(path: Path) -> Scorer:
     try:
         stored = json.loads(path.read_bytes())
-        if (version := stored["format_version"]) != FORMAT_VERSION:
+        if (version := stored["format_version"]) > FORMAT_VERSION:
             raise InputError(
                 f"{path}: has scorer format {version}, "
-                f"and this Filmstrip reads {FORMAT_VERSION}: upgrade Filmstrip"
+                f"and this Filmstrip reads up to {FORMAT_VERSION}: upgrade Filmstrip"
             )
+        network = stored["network"] if version > 1 else None
         return Scorer(
             Vectoriser(**stored["vectoriser"]),
             Plane(**stored["classifier"]),
             Plane(**stored["regressor"]),
             stored["threshold"],
             stored["model_fingerprint"],
+            DescriptorNetwork(network["encoder"], base64.b64decode(network["onnx_base64"]), path)
+            if network
+            else None,
         )
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(

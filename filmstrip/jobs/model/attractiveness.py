@@ -1,5 +1,6 @@
 """The job that fits an attractiveness scorer on a user's photos, tags and favourites."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ from filmstrip.outputs import Outputs
 from filmstrip.photos.keywords import sidecar_keywords
 from filmstrip.photos.parallel import map_photos
 from filmstrip.table import Row, read_table
+from triage_model.attractiveness.descriptor import extract_descriptor_network
 from triage_model.errors import InputError
 from triage_model.runtime.judge import Device, load_judge
 from triage_model.runtime.model_folder import open_model_folder
@@ -36,6 +38,7 @@ def fit_attractiveness(
     threshold: float | None,
     model: Path | None,
     device: Device,
+    force: bool = False,
 ) -> tuple[float, dict[str, AttractivenessFigures]]:
     """Cross-validate each choice of features, and write a scorer on all of them to `output`.
 
@@ -62,7 +65,7 @@ def fit_attractiveness(
         [row.text("tags")] if row.text("tags") else sidecar_keywords(path)
         for path, row in zip(paths, rows, strict=True)
     ]
-    with Outputs([data]) as outputs:
+    with Outputs([data], force=force) as outputs:
         if output:
             outputs.prepare(output)
         samples = map_photos(lambda path, given: sample_photo(path, given, judge)[0], paths, tags)
@@ -74,14 +77,10 @@ def fit_attractiveness(
         }
         if output:
             scorer = fit_scorer(
-                samples,
-                favourites,
-                threshold,
-                COMPARED_BLOCKS[-1],
-                open_model_folder(model).fingerprint,
+                samples, favourites, threshold, COMPARED_BLOCKS[-1], judge.descriptor_fingerprint
             )
-            with outputs.open(output) as file:
-                file.write(scorer.to_json().encode())
+            network = extract_descriptor_network(open_model_folder(model))
+            outputs.write(output, replace(scorer, network=network).to_json().encode())
     return threshold, figures
 
 

@@ -1,5 +1,6 @@
 """The train job."""
 
+import contextlib
 import hashlib
 import logging
 import shutil
@@ -88,7 +89,10 @@ def train(data: Path, output: Path, recipe: Recipe, *, model: Path | None, devic
             checkpoint_path=work / "checkpoint",
         )
         write_model_folder(trained, work / "model", record)
-        (work / "model").replace(output)
+        # Windows renames nothing onto a folder. One that is no longer empty stays, and fails here.
+        with contextlib.suppress(FileNotFoundError):
+            real_path(output).rmdir()
+        (work / "model").rename(real_path(output))
     except OSError as error:
         raise OutputError(f"{output}: cannot be written: {error.strerror}") from error
     shutil.rmtree(work)
