@@ -1,4 +1,4 @@
-"""A model folder and a scorer that Filmstrip 0.1.0 wrote, and the results that it gave with them.
+"""A model folder and a scorer that the first release wrote, and its results with them.
 
 The folder's large tensors are zeros or a repeated pattern, so that it packs small.
 """

@@ -1,7 +1,6 @@
 """The score job: how attractive each photo is, on its own."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import ExitStack
 from pathlib import Path
 
 from filmstrip.files import StrPath, check_readable
@@ -40,11 +39,9 @@ def score_photos(
     Raises:
         FilmstripError: With a one-line message that names the cause.
     """
-    with ExitStack() as stack:
-        sources = [stack.enter_context(source) for source in photo_sources(photos)]
-        names, each_tags = [source.identity for source in sources], tags_for(sources, tags)
-        judge = load_judge(model, device)
-        return score_files(sources, names, each_tags, judge, load_scorer(scorer, model))
+    sources = photo_sources(photos)
+    each_tags = tags_for(sources, tags)
+    return score_files(sources, each_tags, load_judge(model, device), load_scorer(scorer, model))
 
 
 def load_scorer(path: StrPath | None, model: StrPath | None) -> Scorer | None:
@@ -62,19 +59,19 @@ def load_scorer(path: StrPath | None, model: StrPath | None) -> Scorer | None:
 
 def score_files(
     sources: Sequence[Source],
-    names: Sequence[Path | str],
     tags: Sequence[Sequence[str]],
     judge: Judge,
     scorer: Scorer | None,
 ) -> Scores:
-    """Results and messages call the photos by their `names`."""
+    """Each source is closed once it has been read."""
     is_foreign = scorer and scorer.model_fingerprint != judge.descriptor_fingerprint
     network = scorer.network if scorer and is_foreign else None
 
-    def score(source: Source, name: Path | str, given: Sequence[str]) -> ScoredPhoto:
-        sample, model_score = sample_photo(source, given, judge, str(name), network)
+    def score(source: Source, given: Sequence[str]) -> ScoredPhoto:
+        with source:
+            sample, model_score = sample_photo(source, given, judge, network)
         return ScoredPhoto(
-            path=name,
+            path=source.identity,
             score=model_score,
             features=dict(sorted(sample.visual.items())),
             tags=sample.tags,
@@ -82,18 +79,17 @@ def score_files(
             is_attractive=scorer.is_attractive(sample) if scorer else None,
         )
 
-    return Scores(tuple(map_photos(score, sources, names, tags)))
+    return Scores(tuple(map_photos(score, sources, tags)))
 
 
 def sample_photo(
     path: Path | Source,
     tags: Sequence[str],
     judge: Judge,
-    label: str | None = None,
     network: DescriptorNetwork | None = None,
 ) -> tuple[Sample, float]:
     """A photo as a scorer sees it, and the model's score. Without `tags`, its keywords serve."""
-    with open_photo(path, label) as photo:
+    with open_photo(path) as photo:
         words = tag_words(tags or embedded_keywords(photo))
         pixels = fine_pixels(to_upright_srgb(photo, SOURCE_PIXELS))
     assessing = judge.assess(pixels)

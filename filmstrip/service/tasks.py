@@ -70,10 +70,7 @@ def _rank(task: Task, judge: Judge, _: OnProgress) -> Iterator[Message]:
 
 
 def _score(task: Task, judge: Judge, _: OnProgress) -> Iterator[Message]:
-    names = [Path(name) for name in task.names]
-    scores = score_files(
-        task.sources, names, task.tags, judge, load_scorer(task.scorer, task.model)
-    )
+    scores = score_files(task.sources, task.tags, judge, load_scorer(task.scorer, task.model))
     yield photos.scores_to_message(scores, task.names)
 
 

@@ -10,8 +10,11 @@ if TYPE_CHECKING:
     from onnxruntime import InferenceSession
 
 
-def load_session(path: Path) -> "InferenceSession":
-    """A session that computes on the calling thread alone. Callers bring their own threads."""
+def load_session(path: Path, graph: bytes | None = None) -> "InferenceSession":
+    """A session that computes on the calling thread alone. Callers bring their own threads.
+
+    `graph` is for a file that holds one among other things.
+    """
     # onnxruntime reports usage to its maker unless told not to before it loads.
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
@@ -23,6 +26,7 @@ def load_session(path: Path) -> "InferenceSession":
     options.enable_mem_pattern = False
     options.log_severity_level = 4
     try:
-        return onnxruntime.InferenceSession(path.read_bytes(), options, ["CPUExecutionProvider"])
+        graph = path.read_bytes() if graph is None else graph
+        return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
     except Exception as error:  # onnxruntime's errors share no narrower base class.
         raise InputError(f"{path} is not a usable ONNX model") from error
