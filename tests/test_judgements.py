@@ -48,6 +48,7 @@ def test_ratings_read_the_same_however_they_were_saved(read, text):
         ("file,rating\na.jpg,4", "line 2: rating is 4"),
         ("file,rating\na.jpg,nan", "not a plain number"),
         ("file,rating\na.jpg,0.1\na.jpg,0.2", "rated twice"),
+        ("file,series,rating\na.jpg,quay.,0.1\nb.jpg,Quay,0.2", "line 3: series is 'Quay', and"),
         ("file,stars\na.jpg,4", "no column rating"),
         ("winner,loser,votes\na.jpg,b.jpg,1.000", "no separator"),
         ("winner,loser,votes\na.jpg,b.jpg,2.5", "whole number"),

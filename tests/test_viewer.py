@@ -5,8 +5,9 @@ import re
 import shutil
 from pathlib import Path
 
+import av
 import pytest
-from PIL import ImageChops
+from PIL import ImageChops, ImageOps
 
 import filmstrip
 from filmstrip.jobs.model.datasets import read_judgements
@@ -15,6 +16,7 @@ from tests.albums import kept, landscape, save_choices, save_shot, write_album
 from tests.browsers import DESKTOP, PHONE
 from tests.serving import wait_for
 
+HEAD_PX = 110
 SUGGESTED = ["a2_sharp.jpg", "b1_sharp.jpg", "c1.jpg"]
 both_sizes = pytest.mark.parametrize("size", [DESKTOP, PHONE], ids=["desktop", "phone"])
 
@@ -198,6 +200,39 @@ def test_zoom_steps_and_pans_and_never_leaves_the_photo(tab, burst, size):
     assert tab.texts("#zoom") == ["200%"]
     tab.press("z")
     assert tab.texts("#zoom") == ["Fit"]
+
+
+@pytest.fixture(scope="module")
+def crowds(shared_data, tmp_path_factory):
+    """Twelve small faces in two large photos, with one blink. Then the same, much reduced."""
+    album = tmp_path_factory.mktemp("crowds") / "album"
+    with av.open(shared_data / "footage" / "face_talking_expressions.mp4") as video:
+        frames = video.decode(video=0)
+        heads = [next(f for f in frames if f.time >= s).to_image() for s in (7.1, 7.43)]
+    for take in range(2):
+        photo = landscape(1, (750, 500)).resize((3000, 2000))
+        for person in range(12):
+            head = ImageOps.fit(heads[take == 1 and person == 2], (HEAD_PX, HEAD_PX))
+            photo.paste(head, (300 + 200 * person, 900))
+        save_shot(album / f"{take}.jpg", photo, take)
+    save_shot(album / "small.jpg", photo.crop((200, 500, 2800, 1500)).reduce(2), 900)
+    return viewer_of(album, cache=False)
+
+
+@both_sizes
+def test_each_face_of_a_large_group_has_its_row_and_its_verdict(tab, crowds, size):
+    tab.open(crowds, size)
+    tab.press("Enter Right")
+    assert tab.texts("figure.current .reasons") == ["eyes closed (C)"]
+    rows = tab.each("#faces tr:has(td)", "[...e.cells].map((cell) => cell.textContent)")
+    assert [row[0] for row in rows] == list("ABCDEFGHIJKL")
+    assert [(row[0], row.index("eyes closed")) for row in rows if "eyes closed" in row] == [
+        ("C", 2)
+    ]
+    tab.click(".face")
+    assert tab.texts("#zoom") == ["100%"]
+    tab.press("Down")
+    assert re.match(r"\d+ faces were too small to check", *tab.texts("#faces-note"))
 
 
 CONTRAST = """{

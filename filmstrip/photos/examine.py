@@ -1,12 +1,13 @@
-"""Everything that the ranking needs to know about a photo, from one reading of its file."""
+"""Everything that the ranking needs to know about a photo."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 from PIL import Image
 
 from filmstrip.photos.load import load_photo
 from filmstrip.sources.source import Source
-from triage_model.measure.faces.measure import examine_faces
+from triage_model.measure.faces.crowd import Crowd, examine_crowd
 from triage_model.measure.focus import measure_focus
 from triage_model.measure.signals import measure
 from triage_model.pictures import Pixels, fine_pixels
@@ -16,16 +17,23 @@ from triage_model.runtime.judge import Judge
 WORKING_PIXELS = 1_400_000
 """A quarter of the side of a 24-megapixel photo, which JPEG can decode directly."""
 
-Examination = Evidence
+
+@dataclass(frozen=True)
+class Examined:
+    evidence: Evidence
+    crowd: Crowd
 
 
 def examine_photo(path: Path | Source, judge: Judge, label: str | None = None) -> Evidence:
     photo = load_photo(path, min_pixels=WORKING_PIXELS, label=label)
-    return examine(photo, fine_pixels(photo), judge)
+    return examine(path, photo, fine_pixels(photo), judge).evidence
 
 
-def examine(photo: Image.Image, model_pixels: Pixels, judge: Judge) -> Evidence:
-    """`photo` is at the working size."""
+def examine(
+    path: Path | Source, photo: Image.Image, model_pixels: Pixels, judge: Judge
+) -> Examined:
+    """`photo` is at the working size. The file is read again only for a group of small faces."""
     assessment = judge.assess(model_pixels)
-    signals, faces, focus = measure(model_pixels), examine_faces(photo), measure_focus(photo)
-    return Evidence(assessment.result(), signals, tuple(faces), focus)
+    crowd = examine_crowd(photo, lambda pixel_count: load_photo(path, min_pixels=pixel_count))
+    signals, focus = measure(model_pixels), measure_focus(photo)
+    return Examined(Evidence(assessment.result(), signals, crowd.faces, focus), crowd)

@@ -76,7 +76,8 @@ def describe_scene(model_pixels: Pixels, assessment: Assessment, people: Floats)
 
 def describe_people(photo: Image.Image, faces: Sequence[Face], judge: Judge) -> Floats:
     """Passers-by are left out."""
-    boxes = sorted((face.box for face in faces), key=lambda box: -box.side_px)[:_MAX_PEOPLE]
+    largest = sorted(faces, key=lambda face: -face.size_share)[:_MAX_PEOPLE]
+    boxes = [face.box_in(photo.size) for face in largest]
     portraits = []
     for box in boxes:
         if box.side_px >= max(np.multiply(_MIN_FACE_SHARES, (boxes[0].side_px, min(photo.size)))):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from PIL import Image
 
 from filmstrip.export.picture import encode_preview
+from triage_model.measure.faces.crowd import Crowd
 from triage_model.measure.faces.measure import Face
 
 THUMBNAIL = "thumbnail"
@@ -18,7 +19,7 @@ _FACE_MARGIN = 1.25
 
 
 def draw_pictures(
-    photo: Image.Image, small: Image.Image, faces: Sequence[Face], *, with_preview: bool
+    photo: Image.Image, small: Image.Image, crowd: Crowd, *, with_preview: bool
 ) -> dict[str, bytes]:
     """JPEG files by name. A preview stands in for a photo that browsers cannot show."""
     scale = min(_THUMBNAIL_SIDE_PX / max(small.size), 1)
@@ -26,15 +27,15 @@ def draw_pictures(
     pictures = {THUMBNAIL: small.resize(size, Image.Resampling.HAMMING)}
     if with_preview:
         pictures[PREVIEW] = photo
-    if faces:
-        pictures[FACES] = _close_ups(photo, faces)
+    if crowd.faces:
+        pictures[FACES] = _close_ups(crowd.picture, crowd.faces)
     return {name: encode_preview(picture) for name, picture in pictures.items()}
 
 
 def _close_ups(photo: Image.Image, faces: Sequence[Face]) -> Image.Image:
     row = Image.new("RGB", (len(faces) * _FACE_SIDE_PX, _FACE_SIDE_PX))
-    for number, face in enumerate(faces):
-        (x, y), reach = face.box.centre, _FACE_MARGIN * face.box.side_px / 2
+    for number, box in enumerate(face.box_in(photo.size) for face in faces):
+        (x, y), reach = box.centre, _FACE_MARGIN * box.side_px / 2
         close_up = photo.crop((x - reach, y - reach, x + reach, y + reach))
         row.paste(close_up.resize((row.height,) * 2, reducing_gap=2), (number * row.height, 0))
     return row

@@ -8,12 +8,14 @@ from PIL import Image
 from filmstrip.export.viewer.pictures import draw_pictures
 from filmstrip.photos.album import Shot
 from filmstrip.photos.capture import Capture, read_capture
-from filmstrip.photos.examine import WORKING_PIXELS, Examination, examine
+from filmstrip.photos.examine import WORKING_PIXELS, examine
 from filmstrip.photos.identity import Identity, identify
 from filmstrip.photos.load import open_photo, to_upright_srgb
 from triage_model.errors import InputError
+from triage_model.measure.faces.measure import examine_faces
 from triage_model.measure.scene import Scene, describe_people, describe_scene
 from triage_model.pictures import SOURCE_PIXELS, fine_pixels, shrink
+from triage_model.ranking.evidence import Evidence
 from triage_model.runtime.judge import Judge, load_judge
 
 _BROWSER_FORMATS = {"JPEG", "MPO", "PNG", "WEBP", "AVIF", "GIF", "BMP"}
@@ -38,7 +40,8 @@ class Survey:
     encoding: Encoding
     size_px: tuple[int, int]
     """Of the picture that was examined."""
-    examination: Examination
+    evidence: Evidence
+    small_face_count: int
     scene: Scene
     picture_names: list[str]
 
@@ -72,15 +75,13 @@ def survey_shot(shot: Shot, judge: Judge, shipped: Judge) -> tuple[Survey, dict[
             continue
         small = shrink(photo, SOURCE_PIXELS)
         pixels = fine_pixels(small)
-        examination = examine(photo, pixels, judge)
-        assessment = examination.assessment if judge is shipped else shipped.assess(pixels).result()
-        scene = describe_scene(
-            pixels, assessment, describe_people(photo, examination.faces, shipped)
-        )
-        pictures = draw_pictures(photo, small, examination.faces, with_preview=needs_preview)
-        return Survey(
-            number, identity, capture, encoding, photo.size, examination, scene, list(pictures)
-        ), pictures
+        examined = examine(path, photo, pixels, judge)
+        evidence, crowd = examined.evidence, examined.crowd
+        assessment = evidence.assessment if judge is shipped else shipped.assess(pixels).result()
+        scene = describe_scene(pixels, assessment, describe_people(photo, crowd.faces, shipped))
+        pictures = draw_pictures(photo, small, crowd, with_preview=needs_preview)
+        facts = number, identity, capture, encoding, photo.size
+        return Survey(*facts, evidence, crowd.small_face_count, scene, list(pictures)), pictures
     raise errors[0]
 
 
@@ -93,9 +94,8 @@ def scene_of(photo: Image.Image, judge: Judge) -> Scene:
     """For callers that group photos without culling them."""
     shipped, photo = shipped_judge(judge), shrink(photo, WORKING_PIXELS)
     pixels = fine_pixels(photo)
-    examination = examine(photo, pixels, shipped)
-    people = describe_people(photo, examination.faces, shipped)
-    return describe_scene(pixels, examination.assessment, people)
+    people = describe_people(photo, examine_faces(photo), shipped)
+    return describe_scene(pixels, shipped.assess(pixels).result(), people)
 
 
 def _encoding(file: Image.Image) -> Encoding:

@@ -1,16 +1,18 @@
 """Give each photo of a series its verdict and its stars. A person's choice comes first."""
 
+import math
 from collections.abc import Mapping, Sequence, Set
 from pathlib import Path
 
 from filmstrip.choices import Decision, Outcome
 from filmstrip.jobs.cull.standings import Standing
 from filmstrip.results.culling import CulledPhoto, CulledSeries, Verdict
+from triage_model.ranking.policy import CLEAR_LEAD
 
 _FOUR_STAR_SCORE = 0.6
 _FIVE_STAR_SCORE = 0.75
 # Of a suggested photo's chance of being the best.
-_CLOSE_CALL_SHARE = 0.7
+_CLOSE_CALL_SHARE = math.exp(-CLEAR_LEAD)
 
 
 def judge_series(
@@ -39,7 +41,7 @@ def judge_series(
                 is_suggested=one in suggested,
                 is_new=bool(outcomes) and one not in outcomes,
                 faces=one.faces,
-                small_face_count=one.small_face_count,
+                small_face_count=one.photo.survey.small_face_count,
             )
         )
     is_close_call = _is_close_call(members, suggested)

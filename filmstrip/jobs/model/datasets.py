@@ -1,5 +1,6 @@
 """Read people's judgements of photos."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from pathlib import Path
@@ -53,8 +54,17 @@ class _Names:
 
     def of(self, row: Row) -> str:
         name = row.text(self._column)
-        plain = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
-        return self._spellings.setdefault(plain, name)
+        bare = re.sub(r"^\W+|\W+$", "", _plain(name)) or name
+        if _plain(first := self._spellings.setdefault(bare, name)) != _plain(name):
+            raise row.error(
+                f"{self._column} is {name!r}, and {first!r} above; "
+                "spell them alike, or let them differ in more than punctuation"
+            )
+        return first
+
+
+def _plain(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def _read_ratings(rows: list[Row]) -> list[Series]:

@@ -9,6 +9,9 @@ from PIL import Image
 from triage_model.measure.faces.networks import INPUT_SIDE_PX, run_network
 
 MIN_FACE_PX = 48
+"""What a search is sure to find."""
+MIN_READ_FACE_PX = 0.75 * MIN_FACE_PX
+"""Under this, eyes and mouth cannot be judged."""
 
 # The detector sees a face down to about this size in its input.
 _MIN_SEEN_FACE_PX = 15.5
@@ -35,8 +38,13 @@ class FaceBox:
         return math.dist(self.centre, other.centre) < 0.5 * max(self.side_px, other.side_px)
 
 
-def find_faces(picture: Image.Image, min_side_px: float = MIN_FACE_PX) -> list[FaceBox]:
-    """The faces, surest first. Large pictures are searched whole and in tiles."""
+def find_faces(
+    picture: Image.Image, min_side_px: float = MIN_FACE_PX, *, with_glimpses: bool = False
+) -> list[FaceBox]:
+    """The faces, surest first. Large pictures are searched whole and in tiles.
+
+    Glimpses are finds that are too small to read.
+    """
     finest = _MIN_SEEN_FACE_PX / max(min_side_px, MIN_FACE_PX)
     whole = INPUT_SIDE_PX / max(picture.size)
     level_count = math.ceil(math.log(max(finest / whole / 1.1, 1), _LEVEL_RATIO))
@@ -52,7 +60,8 @@ def find_faces(picture: Image.Image, min_side_px: float = MIN_FACE_PX) -> list[F
                 found += _search_tile(level, (left, top, right, bottom), scale)
     faces: list[FaceBox] = []
     for _, box in sorted(found, key=lambda scored: -scored[0]):
-        if box.side_px >= 0.75 * MIN_FACE_PX and not any(box.overlaps(face) for face in faces):
+        is_wanted = with_glimpses or box.side_px >= MIN_READ_FACE_PX
+        if is_wanted and not any(box.overlaps(face) for face in faces):
             faces.append(box)
     return faces
 

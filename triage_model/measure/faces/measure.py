@@ -61,6 +61,11 @@ def examine_faces(
     return [_read(mesh, picture.size) for mesh in meshes]
 
 
+def read_faces(picture: Image.Image, boxes: Iterable[FaceBox]) -> list[Face]:
+    """Those of the boxes that do hold a face, from left to right."""
+    return [_read(mesh, picture.size) for mesh in _trace_all(picture, boxes)]
+
+
 def _trace_all(picture: Image.Image, boxes: Iterable[FaceBox]) -> list[Mesh]:
     distinct: list[Mesh] = []
     for box in boxes:

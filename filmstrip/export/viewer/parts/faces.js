@@ -45,7 +45,7 @@ export function drawFaces(keepers) {
 
 function makeCell(photo, person, act) {
   const number = photo.faces.findIndex((face) => face.person === person);
-  if (number < 0) return element("td", {}, element("span", { className: "face" }), "not found");
+  if (number < 0) return element("td", {}, element("span", { className: "face" }), "not seen");
   const { centre, fault } = photo.faces[number];
   const image = element("img", { src: pictureOf(photo, "faces"), alt: `Person ${personName(person)}`, loading: "lazy" });
   image.style.objectPosition = `${(100 * number) / Math.max(photo.faces.length - 1, 1)}% 0`;
