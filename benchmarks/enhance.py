@@ -8,17 +8,16 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
-import smartcrop
 from PIL import Image, ImageOps
 
 import filmstrip
-from benchmarks import albums
+from benchmarks import albums, crops
 from benchmarks.harness import FILMSTRIP, print_table, race
 from benchmarks.inputs import Inputs
 from filmstrip.jobs.model.datasets import read_judgements
 from filmstrip.photos.load import load_photo
 from triage_model.colour import to_lab
-from triage_model.measure.faces.compare import examine_faces
+from triage_model.measure.faces.measure import examine_faces
 
 # A photo is badly exposed if it is rated this far under its series' best, and L* is this far off.
 _RATING_GAP, _LIGHTNESS_GAP = 0.1, 12
@@ -38,6 +37,7 @@ def report(inputs: Inputs, repeat_count: int) -> None:
         )
     ]
     print_table("Badly exposed val photos", [["Chosen as", "Closer to the best photo"], *rows])
+    crops.report(data)
     _faces(data, inputs.clips())
     _speed(inputs, repeat_count)
 
@@ -98,47 +98,42 @@ def _faces(data: Path, clips: list[Path]) -> None:
     candidates = itertools.chain(stills, map(load_photo, rated))
     with_faces = ((photo, faces) for photo in candidates if (faces := examine_faces(photo)))
     cuts: dict[str, list[bool]] = {"Filmstrip": [], "smartcrop": []}
-    with tempfile.TemporaryDirectory() as folder:
-        for photo, faces in itertools.islice(with_faces, _PHOTOS_WITH_FACES):
-            photo.save(path := Path(folder, "photo.tif"))
-            for aspect in _ASPECTS:
-                ours = filmstrip.enhance(path, color=False, aspect=aspect).crop
-                theirs = smartcrop.SmartCrop().crop(photo, round(100 * aspect), 100)["top_crop"]
-                boxes = (
-                    list(vars(ours).values())[:4] if ours else (0, 0, *photo.size),
-                    [theirs[key] for key in ("x", "y", "width", "height")],
-                )
-                for outcomes, box in zip(cuts.values(), boxes, strict=True):
-                    shares = (
-                        _share_kept(f.box.centre, f.box.side_px, box, photo.size) for f in faces
-                    )
-                    outcomes.append(any(0.02 < share < 0.98 for share in shares))
+    for photo, faces in itertools.islice(with_faces, _PHOTOS_WITH_FACES):
+        for aspect in _ASPECTS:
+            for outcomes, tool in zip(
+                cuts.values(), (crops.our_box, crops.smartcrop_box), strict=True
+            ):
+                box = tool(photo, aspect)
+                shares = (_share_kept(f.box.centre, f.box.side_px, box, photo.size) for f in faces)
+                outcomes.append(any(0.02 < share < 0.98 for share in shares))
     rows = [[name, f"{sum(outcomes)} of {len(outcomes)}"] for name, outcomes in cuts.items()]
     print_table("Crops to 9:16, 1:1 and 16:9", [["Tool", "Crops that cut a face"], *rows])
 
 
 def _share_kept(
-    centre: tuple[float, float], side_px: float, box: list[int], size: tuple[int, int]
+    centre: tuple[float, float], side_px: float, box: np.ndarray, size: tuple[int, int]
 ) -> float:
     low, high = (np.clip(np.add(centre, sign * side_px / 2), 0, size) for sign in (-1, 1))
-    inside = np.minimum(high, np.add(box[:2], box[2:])) - np.maximum(low, box[:2])
+    inside = np.minimum(high, box[2:]) - np.maximum(low, box[:2])
     return float(np.maximum(inside, 0).prod() / (high - low).prod())
 
 
 def _speed(inputs: Inputs, repeat_count: int) -> None:
-    """On a darkened photo, since one that stays as it is would only be copied."""
+    """Darkened and given a shape, since a photo that stays as it is would only be copied."""
     path = inputs.cache / "dark-24-megapixel.jpg"
     photo = Image.open(albums.camera_photos(inputs.photos, inputs.cache)[0])
     photo.point(lambda level: level * 0.4).save(path, quality=95)
     ours, pillow = race(
         {
-            "ours": [[FILMSTRIP, "enhance", path, "-o", "out.jpg", "--no-crop"]],
+            "ours": [[FILMSTRIP, "enhance", path, "-o", "out.jpg", "--aspect", "5:4"]],
             "pillow": [albums.pillow_saving(path)],
         },
         3 * repeat_count,
     ).values()
-    if "Unchanged" in ours.output:
+    if "righter" not in ours.output:
         raise RuntimeError("the photo was not enhanced, so its time says nothing")
     times = [f"{timing.seconds:.2f} s" for timing in (ours, pillow)]
     rows = [["Filmstrip", "Pillow, loading and saving", "Ours over Pillow's"]]
-    print_table("24 megapixels", [*rows, [*times, f"{ours.seconds / pillow.seconds:.2f}x"]])
+    print_table(
+        "24 megapixels, colour and crop", [*rows, [*times, f"{ours.seconds / pillow.seconds:.2f}x"]]
+    )

@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 from filmstrip.results.culling import CulledPhoto, CulledSeries, Culling
-from filmstrip.results.enhancement import Enhancement
+from filmstrip.results.enhancement import EnhancedPhoto, Enhancement, Enhancements
 from filmstrip.results.library import BatchReport
 from filmstrip.results.photos import RankedPhoto, Ranking, ScoredPhoto, Scores
 from filmstrip.results.summary import Pick, Summary
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from filmstrip.jobs.batch.job import batch
     from filmstrip.jobs.cull.job import cull
     from filmstrip.jobs.enhance.job import enhance
+    from filmstrip.jobs.enhance.many import enhance_all
     from filmstrip.jobs.rank import rank_series
     from filmstrip.jobs.score import score_photos
     from filmstrip.jobs.summarize.job import summarize
@@ -37,7 +38,9 @@ __all__ = [
     "CulledPhoto",
     "CulledSeries",
     "Culling",
+    "EnhancedPhoto",
     "Enhancement",
+    "Enhancements",
     "FilmstripError",
     "InputError",
     "LimitError",
@@ -55,6 +58,7 @@ __all__ = [
     "batch",
     "cull",
     "enhance",
+    "enhance_all",
     "rank_series",
     "score_photos",
     "summarize",
@@ -67,6 +71,7 @@ _JOB_MODULES = {
     "batch": "filmstrip.jobs.batch.job",
     "cull": "filmstrip.jobs.cull.job",
     "enhance": "filmstrip.jobs.enhance.job",
+    "enhance_all": "filmstrip.jobs.enhance.many",
     "score_photos": "filmstrip.jobs.score",
     "rank_series": "filmstrip.jobs.rank",
     "summarize": "filmstrip.jobs.summarize.job",

@@ -1,5 +1,6 @@
 """Enhancement helps where it should, and keeps all else."""
 
+import io
 import json
 from pathlib import Path
 
@@ -14,14 +15,16 @@ import filmstrip
 from filmstrip.photos.deep import read_deep
 from filmstrip.photos.load import load_photo
 from filmstrip.sources.given import as_source
+from filmstrip.table import read_table
 from tests import media
 from tests.albums import needs_exiftool, read_tags, write_tags
+from triage_model.colour import to_lab
 from triage_model.enhance.bank import read_bank
 from triage_model.enhance.crop import Crop
 from triage_model.enhance.grade import NO_CHANGE, Grade
-from triage_model.measure.faces.compare import examine_faces
+from triage_model.measure.faces.measure import examine_faces
 from triage_model.measure.scene import load_matcher
-from triage_model.runtime.model_folder import open_model_folder
+from triage_model.runtime.judge import load_judge
 
 GOOD = media.scene(3, (900, 600))
 DARK = GOOD.point(lambda level: level * 0.45)
@@ -199,7 +202,7 @@ def test_a_bank_from_a_later_release_or_none_at_all_is_refused(dark, tmp_path):
 
 def test_the_shipped_bank_and_scene_matcher_belong_to_the_shipped_model():
     fingerprints = {read_bank().model_fingerprint, str(load_matcher()["fingerprint"])}
-    assert fingerprints == {open_model_folder().fingerprint}
+    assert fingerprints == {load_judge().descriptor_fingerprint}
 
 
 @given(st.integers(0, 10**6), st.floats(0, 1.5))
@@ -245,3 +248,31 @@ def test_a_bank_of_the_first_release_opens_whole_and_teaches_its_look(tmp_path):
     photo, output = saved(DARK, tmp_path / "in.png"), tmp_path / "out.png"
     filmstrip.enhance(photo, output, crop=False, bank=path)
     assert media.difference_levels(Image.open(output), GOOD) < 8
+
+
+def test_strength_scales_the_change_of_colour(dark):
+    results = [filmstrip.enhance(dark, crop=False, strength=s) for s in (0, 0.5, 1)]
+    none, half, full = (np.mean(Image.open(io.BytesIO(result.data))) for result in results)
+    assert results[0].data == dark.read_bytes()
+    assert half == pytest.approx((none + full) / 2, abs=1.5)
+    assert full > 1.3 * none
+
+
+def test_lamplight_is_taken_out_of_a_portrait(shared_data):
+    with av.open(shared_data / "footage" / "face_talking_expressions.mp4") as video:
+        portrait = next(video.decode(video=0)).to_image()
+    orange = (np.asarray(portrait) * (1, 0.8, 0.55)).astype(np.uint8)
+    result = Image.open(io.BytesIO(filmstrip.enhance(orange, crop=False).data))
+    own, before, after = (np.mean(p, (0, 1)) for p in (portrait, orange, result))
+    casts = [abs(np.log(rgb[0] / rgb[2] * own[2] / own[0])) for rgb in (before, after)]
+    assert casts[1] < casts[0] / 2
+
+
+def test_sunsets_stay_warm(shared_data):
+    rows = read_table(shared_data / "attractiveness" / "labels.csv", {}).rows
+    sunsets = [row.photo("file") for row in rows if "sunset" in row.text("tags")]
+    assert sunsets
+    for path in sunsets:
+        result = Image.open(io.BytesIO(filmstrip.enhance(path, crop=False).data))
+        before, after = (to_lab(np.asarray(p))[..., 2].mean() for p in (load_photo(path), result))
+        assert after > before - 4

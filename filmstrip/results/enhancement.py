@@ -1,6 +1,7 @@
 """What `enhance` returns."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,23 @@ class Enhancement:
     crop: CropBox | None
     size_px: tuple[int, int]
     warnings: tuple[str, ...]
+    """Who a crop left out, and what the new file could not take over from the old."""
     data: bytes = field(repr=False)
     """The result's file: in the output's format, or else in the photo's own."""
     comparison: bytes | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True)
+class EnhancedPhoto:
+    photo: Path | str
+    path: Path
+    """Of the result."""
+    enhancement: Enhancement
+    """With no `data`."""
+
+
+@dataclass(frozen=True)
+class Enhancements:
+    photos: tuple[EnhancedPhoto, ...]
+    skipped: tuple[str, ...]
+    """For each photo or folder that could not be read, its name and the cause."""

@@ -1,4 +1,4 @@
-"""Try the grades of a photo's neighbours, and let the model choose."""
+"""Correct a cast, then try the grades of the photo's neighbours and let the model choose."""
 
 from collections.abc import Iterator, Sequence
 
@@ -7,12 +7,14 @@ from PIL import Image
 
 from triage_model.colour import to_lab
 from triage_model.enhance.bank import Bank
+from triage_model.enhance.cast import correct_cast
 from triage_model.enhance.descriptors import colour_descriptor
 from triage_model.enhance.grade import Grade
-from triage_model.enhance.jury import clear_winner
+from triage_model.enhance.jury import leads_over, shipped_descriptor
+from triage_model.enhance.skin import skin_colours, skin_oddness
 from triage_model.measure.faces.detect import FaceBox
 from triage_model.pictures import Floats, Pixels, quick_pixels
-from triage_model.runtime.judge import Judge
+from triage_model.runtime.judge import Assessment, Judge
 
 # Averaging cancels what is peculiar to one neighbour. A small bank has few that are near.
 _NEIGHBOUR_SHARES = (0.002, 0.006)
@@ -29,22 +31,36 @@ _MAX_NEWLY_LOST_SHARE = 0.01
 _BURNT_LIGHTNESS = 99
 _GARISH_CHROMA = 75
 _MAX_TINT_GAIN = 4
-_SKIN_HUE_DEGREES = (30, 65)
-_SKIN_CHROMA = (10, 36)
 
 
 def choose_grade(
     photo: Image.Image, faces: Sequence[FaceBox], judge: Judge, bank: Bank
 ) -> Grade | None:
-    """None unless some safe grade is clearly preferred to the photo as it is."""
-    pixels = quick_pixels(photo)
+    """None unless the photo has a cast, or some safe grade is clearly preferred to it."""
+    pixels, skins = quick_pixels(photo), skin_colours(photo, faces)
     original = judge.assess(pixels).result()
+    balance = correct_cast(pixels, shipped_descriptor(judge, original, pixels), skins)
+    if balance is not None:
+        guard = _Guard(pixels[::2, ::2], skins)
+        balance = guard.fitted(balance)
+    if balance is None or guard.spoils_skin(balance):
+        return _by_analogy(pixels, original, skins, judge, bank)
+    pixels, skins = (balance.apply_to_pixels(p) if p.size else p for p in (pixels, skins))
+    grade = _by_analogy(pixels, judge.assess(pixels).result(), skins, judge, bank)
+    return balance.then(grade) if grade else balance
+
+
+def _by_analogy(
+    pixels: Pixels, original: Assessment, skins: Pixels, judge: Judge, bank: Bank
+) -> Grade | None:
     counts = np.maximum(np.multiply(_NEIGHBOUR_SHARES, len(bank.grades)), _MIN_NEIGHBOUR_COUNTS)
     histogram = colour_descriptor(pixels)
-    near = bank.nearest_grades(histogram, original.embedding, judge.fingerprint, int(counts[-1]))
+    near = bank.nearest_grades(
+        histogram, original.descriptor, judge.descriptor_fingerprint, int(counts[-1])
+    )
     if not len(near):
         return None
-    guard = _Guard(pixels[::2, ::2], _skin_colours(photo, faces))
+    guard = _Guard(pixels[::2, ::2], skins)
     agreed = guard.look(guard.fitted(Grade.from_parameters(near.mean(axis=0))))
     if _distance(agreed, guard.lab) < _MIN_VISIBLE_CHANGE:
         return None
@@ -54,14 +70,12 @@ def choose_grade(
         for strength in _STRENGTHS
     ]
     safe = [(grade, lab) for grade in grades if guard.allows(grade, lab := guard.look(grade))]
-    winner = clear_winner(
-        judge,
-        original,
-        [grade.apply_to_pixels(pixels) for grade, _ in safe],
-        [_DISSENT_COST * _distance(lab, agreed) for _, lab in safe],
-        _CLEAR_LEAD,
-    )
-    return None if winner is None else safe[winner][0]
+    if not safe:
+        return None
+    leads = leads_over(judge, original, [grade.apply_to_pixels(pixels) for grade, _ in safe])
+    costs = [_DISSENT_COST * _distance(lab, agreed) for _, lab in safe]
+    winner = np.where(leads >= _CLEAR_LEAD, leads - costs, -np.inf).argmax()
+    return safe[winner][0] if leads[winner] >= _CLEAR_LEAD else None
 
 
 def describe_grade(photo: Image.Image, grade: Grade) -> Iterator[str]:
@@ -102,7 +116,7 @@ class _Guard:
             self._bands(grade)
             or self._clips(lab)
             or self._is_garish(lab)
-            or self._spoils_skin(grade)
+            or self.spoils_skin(grade)
         )
 
     def _bands(self, grade: Grade) -> bool:
@@ -121,31 +135,11 @@ class _Guard:
         is_tinted = after[0] / exposure_gain > max(1.5 * before[0], before[0] + _MAX_TINT_GAIN)
         return bool(is_tinted or after[1] > max(_GARISH_CHROMA, 1.08 * before[1]))
 
-    def _spoils_skin(self, grade: Grade) -> bool:
+    def spoils_skin(self, grade: Grade) -> bool:
         if not self._skins.size:
             return False
-        before, after = (
-            _skin_oddness(s) for s in (self._skins, grade.apply_to_pixels(self._skins))
-        )
+        before, after = (skin_oddness(s) for s in (self._skins, grade.apply_to_pixels(self._skins)))
         return bool((after > before + 1).any())
-
-
-def _skin_colours(photo: Image.Image, faces: Sequence[FaceBox]) -> Pixels:
-    """The middle of each face, as one row of pixels."""
-    colours = []
-    for face in faces:
-        (x, y), reach = face.centre, face.side_px / 4
-        middle = np.asarray(photo.crop((x - reach, y - reach, x + reach, y + reach)))
-        colours.append(np.median(middle, (0, 1)))
-    return np.array(colours, np.uint8).reshape(1, -1, 3)
-
-
-def _skin_oddness(colours: Pixels) -> np.ndarray:
-    """The distance in Lab from the colours that skin of any shade has."""
-    lab = to_lab(colours)
-    chroma, hue = _chroma(lab), np.degrees(np.arctan2(lab[..., 2], lab[..., 1]))
-    off_hue = chroma * np.radians(hue - np.clip(hue, *_SKIN_HUE_DEGREES))
-    return np.asarray(np.hypot(off_hue, chroma - np.clip(chroma, *_SKIN_CHROMA)))
 
 
 def _chroma(lab: Floats) -> Floats:

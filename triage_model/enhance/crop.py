@@ -19,6 +19,26 @@ class Crop:
     rotation_degrees: float = 0
     """Of the window, clockwise. The picture in it seems to turn the other way."""
 
+    @classmethod
+    def from_box(cls, box: np.ndarray) -> "Crop":
+        """From left, top, right and bottom."""
+        left, top, right, bottom = box.tolist()
+        sides = (round(side, 9) for side in (right - left, bottom - top))
+        return cls((left + right) / 2, (top + bottom) / 2, *sides)
+
+    def box(self) -> np.ndarray:
+        """Left, top, right and bottom, before any rotation."""
+        centre, reach = (self.centre_x, self.centre_y), np.divide((self.width, self.height), 2)
+        return np.concatenate([centre - reach, centre + reach])
+
+    def then(self, inner: "Crop", size: Size) -> "Crop":
+        """The one window that shows an upright window on this one."""
+        sides = np.array([self.width, self.height])
+        shift = self._axes() @ (np.subtract((inner.centre_x, inner.centre_y), 0.5) * sides * size)
+        x, y = (shift / size + (self.centre_x, self.centre_y)).tolist()
+        width, height = (sides * (inner.width, inner.height)).tolist()
+        return Crop(x, y, width, height, self.rotation_degrees)
+
     def size_px(self, size: Size) -> Size:
         return max(round(self.width * size[0]), 1), max(round(self.height * size[1]), 1)
 
@@ -32,11 +52,13 @@ class Crop:
 
         return start(self.centre_x, width_px, size[0]), start(self.centre_y, height_px, size[1])
 
-    def contains(self, points: np.ndarray, size: Size) -> np.ndarray:
-        """For points shaped (..., 2), in shares of the picture."""
+    def locate(self, points: np.ndarray, size: Size) -> np.ndarray:
+        """Points shaped (..., 2), from shares of the picture to shares of the window."""
         local = ((points - (self.centre_x, self.centre_y)) * size) @ self._axes()
-        reach = np.multiply((self.width, self.height), size) / 2 + 1e-6
-        return np.asarray((np.abs(local) <= reach).all(axis=-1))
+        return np.asarray(0.5 + local / np.multiply((self.width, self.height), size))
+
+    def contains(self, points: np.ndarray, size: Size) -> np.ndarray:
+        return np.asarray((np.abs(self.locate(points, size) - 0.5) <= 0.5 + 1e-9).all(axis=-1))
 
     def inside(self, size: Size) -> "Crop":
         """Shrunk and moved just enough to lie within the picture."""

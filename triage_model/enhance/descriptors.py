@@ -37,10 +37,10 @@ def layout_descriptor(picture: Image.Image) -> Floats:
         parts.append(np.ravel([_blocks(strength * np.cos(angle - turn) ** 4) for turn in turns]))
     parts.append(_blocks(saliency_map(picture)).ravel())
     units = [part / (np.linalg.norm(part) + 1e-6) for part in parts]
-    return np.concatenate([*units, [tilt_degrees(picture) / 5]], dtype=np.float32)
+    return np.concatenate([*units, [_commonest_lean(picture) / 5]], dtype=np.float32)
 
 
-def tilt_degrees(picture: Image.Image) -> float:
+def _commonest_lean(picture: Image.Image) -> float:
     """How far clockwise the picture's lines lean; 0 unless many agree and none is level."""
     scale = _TILT_SIDE_PX / max(picture.size)
     size = (max(round(picture.width * scale), 16), max(round(picture.height * scale), 16))

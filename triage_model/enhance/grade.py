@@ -17,6 +17,7 @@ _LEVELS = np.linspace(0, 1, 256)
 # As a share of the range. It rounds the corners at the knots, which a sky would show as bands.
 _SMOOTHING_REACH = 12
 _DIMMEST_WHITE = 0.94
+_SHOULDER_POWER = 6
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,22 @@ class Grade:
             padded = np.pad(curve, _SMOOTHING_REACH, "reflect", reflect_type="odd")
             curves.append(np.convolve(padded, window / window.sum(), "valid"))
         return cls(np.clip(curves, 0, 1), float(blended[-1]))
+
+    @classmethod
+    def from_gains(cls, gains: np.ndarray) -> "Grade":
+        """Multiply each channel's levels. Where that would burn highlights out, they roll off."""
+        gains = gains[:, None]
+        excess = np.maximum(gains**_SHOULDER_POWER - 1, 0) * _LEVELS**_SHOULDER_POWER
+        return cls(gains * _LEVELS / (1 + excess) ** (1 / _SHOULDER_POWER), 1)
+
+    def then(self, other: "Grade") -> "Grade":
+        """This grade followed by the other. It is exact if this one leaves saturation alone."""
+        curves = [np.interp(a, _LEVELS, b) for a, b in zip(self.curves, other.curves, strict=True)]
+        return Grade(np.array(curves), self.saturation * other.saturation)
+
+    def at_strength(self, strength: float) -> "Grade":
+        curves = np.clip(_LEVELS + strength * (self.curves - _LEVELS), 0, 1)
+        return Grade(np.maximum.accumulate(curves, axis=1), 1 + strength * (self.saturation - 1))
 
     def without_tint(self) -> "Grade":
         """For black and white."""

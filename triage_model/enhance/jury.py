@@ -1,30 +1,76 @@
-"""Put candidates before the model, beside the original."""
+"""Put trial edits before the one ranking, beside the original."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
+from PIL import Image
 
-from triage_model.pictures import Pixels
-from triage_model.runtime.judge import Assessment, Judge
+from triage_model.enhance.crop import Crop
+from triage_model.enhance.crop_rating import rate_boxes
+from triage_model.enhance.subject import Boxes
+from triage_model.measure.saliency import saliency_map
+from triage_model.pictures import SOURCE_PIXELS, Floats, Pixels, resize_for_model, shrink
+from triage_model.ranking.policy import pair_leads
+from triage_model.runtime.judge import Assessment, Judge, load_judge
+from triage_model.runtime.model_folder import open_model_folder
+
+_FINALIST_COUNT = 3
+# Points of a rating. A crop that is this far behind is not worth the judge's time.
+_FINALIST_GAP = 0.15
+_POINTS_PER_LOG_ODDS = 0.1
 
 
 def leads_over(judge: Judge, original: Assessment, candidates: Sequence[Pixels]) -> np.ndarray:
     """The log-odds that each candidate is preferred to the original."""
-    assessments = [judge.assess(candidate) for candidate in candidates]
-    embeddings = np.stack([assessment.result().embedding for assessment in assessments])
-    return judge.compare(embeddings, np.broadcast_to(original.embedding, embeddings.shape))
+    pending = [judge.assess(candidate) for candidate in candidates]
+    return pair_leads(judge, [one.result() for one in pending], [original] * len(pending))
 
 
-def clear_winner(
-    judge: Judge,
-    original: Assessment,
-    candidates: Sequence[Pixels],
-    costs: Sequence[float],
-    min_lead: float,
-) -> int | None:
-    """The candidate that leads by most after its cost, of those that lead by `min_lead`."""
-    if not candidates:
-        return None
-    leads = leads_over(judge, original, candidates)
-    standings = np.where(leads >= min_lead, leads - costs, -np.inf)
-    return int(standings.argmax()) if np.isfinite(standings.max()) else None
+def shipped_descriptor(judge: Judge, assessment: Assessment, pixels: Pixels) -> Floats:
+    """The cast network was fitted on the shipped model's descriptors, whichever model judges."""
+    if judge.descriptor_fingerprint != open_model_folder().fingerprint.partition("+")[0]:
+        assessment = load_judge(device="cpu").assess(pixels).result()
+    return assessment.descriptor
+
+
+class CropJury:
+    """Chooses among the crops of one picture.
+
+    One network sees the whole picture and rates them all. The judge then sees the best few alone.
+    """
+
+    def __init__(self, picture: Image.Image, judge: Judge) -> None:
+        self.aspect = picture.width / picture.height
+        self.picture, self._judge = shrink(picture, SOURCE_PIXELS), judge
+        self._pixels = resize_for_model(self.picture)
+
+    @cached_property
+    def mask(self) -> Floats:
+        """Where the subject is. Not every model can tell, and then the shipped one does."""
+        mask = self._judge.assess(self._pixels).result().subject
+        if mask is None:
+            mask = load_judge(device="cpu").assess(self._pixels).result().subject
+        return saliency_map(self.picture) if mask is None else mask
+
+    def within(self, crop: Crop) -> "CropJury":
+        return CropJury(crop.apply(self.picture), self._judge)
+
+    def rate(self, windows: Boxes) -> Floats:
+        return rate_boxes(self._pixels, windows)
+
+    def best(self, windows: Boxes, head_start: float = 0) -> int:
+        """The row of the winner. The first window has a head start, in points of a rating."""
+        if len(windows) == 1:
+            return 0
+        ratings = self.rate(windows)
+        ratings[0] += head_start
+        rows = np.argsort(-ratings, kind="stable")[:_FINALIST_COUNT]
+        rows = rows[ratings[rows] >= ratings.max() - _FINALIST_GAP]
+        if len(rows) > 1:
+            first, *others = (
+                resize_for_model(Crop.from_box(box).apply(self.picture)) for box in windows[rows]
+            )
+            leads = leads_over(self._judge, self._judge.assess(first).result(), others)
+            ratings[rows[1:]] += _POINTS_PER_LOG_ODDS * leads
+        return int(rows[ratings[rows].argmax()])

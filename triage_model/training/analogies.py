@@ -85,7 +85,7 @@ def mine_pair(worse: Image.Image, better: Image.Image, judge: Judge) -> Iterator
 def colour_entry(worse: Pixels, grade: Floats, judge: Judge) -> ColourEntry:
     histogram = colour_descriptor(worse)
     change = colour_descriptor(Grade.from_parameters(grade).apply_to_pixels(worse)) - histogram
-    return ColourEntry(histogram, judge.assess(worse).result().embedding, change, grade)
+    return ColourEntry(histogram, judge.assess(worse).result().descriptor, change, grade)
 
 
 def crop_entry(worse: Image.Image, crop: Crop) -> CropEntry:

@@ -1,6 +1,5 @@
 """Pairs for a bank, made by spoiling a well-rated photo in ways that can be undone."""
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -12,7 +11,7 @@ from triage_model.enhance.crop import Crop
 from triage_model.enhance.grade import NO_CHANGE
 from triage_model.pictures import Pixels, resize_for_model
 from triage_model.runtime.judge import Judge
-from triage_model.training.analogies import Entry, colour_entry, crop_entry, fit_grade
+from triage_model.training.analogies import Entry, colour_entry, fit_grade
 
 _SPOILED_COUNT = 5
 _FAULTLESS_COUNT = 2
@@ -23,16 +22,15 @@ _GAMMA = 2.2
 def synthetic_entries(photo: Image.Image, judge: Judge, random: Generator) -> Iterator[Entry]:
     """The photo itself is among them, to teach that a good photo needs nothing."""
     for number in range(_FAULTLESS_COUNT + _SPOILED_COUNT):
-        better = resize_for_model(_view(photo, random))
+        better = resize_for_model(random_view(photo, random))
         if number < _FAULTLESS_COUNT:
             yield colour_entry(better, NO_CHANGE, judge)
         else:
             worse = _spoil_colour(better, random)
             yield colour_entry(worse, fit_grade(worse[::5, ::5], better[::5, ::5]), judge)
-    yield _misframed(photo, random)
 
 
-def _view(photo: Image.Image, random: Generator) -> Image.Image:
+def random_view(photo: Image.Image, random: Generator) -> Image.Image:
     stretch = random.choice(_ASPECTS) * photo.height / photo.width
     crop = Crop(random.random(), random.random(), min(stretch, 1), min(1 / stretch, 1)).inside(
         photo.size
@@ -62,24 +60,3 @@ def _spoil_colour(pixels: Pixels, random: Generator) -> Pixels:
         veil = random.uniform(0.005, 0.08)
         light = light * (1 - veil) + veil * light.mean()
     return np.asarray(np.rint(255 * np.clip(light, 0, 1) ** (1 / _GAMMA)), np.uint8)
-
-
-def _misframed(photo: Image.Image, random: Generator) -> Entry:
-    """A loose, off-centre and sometimes tilted view, with the crop that centres and levels it."""
-    stretch = random.choice(_ASPECTS) * photo.height / photo.width
-    turn_degrees = random.uniform(-9, 9) if random.random() < 0.4 else 0
-    side = random.uniform(0.75, 0.9)
-    view = Crop(
-        random.random(),
-        random.random(),
-        side * min(stretch, 1),
-        side * min(1 / stretch, 1),
-        turn_degrees,
-    )
-    view = view.inside(photo.size)
-    worse = view.apply(photo)
-    to_middle = complex(*np.multiply((0.5 - view.centre_x, 0.5 - view.centre_y), photo.size))
-    to_middle *= complex(math.cos(angle := -math.radians(turn_degrees)), math.sin(angle))
-    x, y = to_middle.real / worse.width, to_middle.imag / worse.height
-    scale = min(1 - 2 * max(abs(x), abs(y)), 0.95)
-    return crop_entry(worse, Crop(0.5 + x, 0.5 + y, scale, scale, -turn_degrees).inside(worse.size))

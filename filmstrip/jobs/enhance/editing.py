@@ -1,5 +1,7 @@
 """From a photo file to an enhanced one in memory."""
 
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 from PIL import Image
@@ -9,57 +11,87 @@ from filmstrip.export.photo import encode_photo
 from filmstrip.export.picture import encode_picture
 from filmstrip.options import PHOTO_EXTENSIONS, EnhanceOptions
 from filmstrip.photos.examine import WORKING_PIXELS
-from filmstrip.photos.master import load_master
+from filmstrip.photos.master import Master, load_master
 from filmstrip.results.enhancement import CropBox, Enhancement
 from filmstrip.sources.given import as_source
 from filmstrip.sources.source import Source
 from triage_model.enhance.bank import Bank
 from triage_model.enhance.colour_search import choose_grade, describe_grade
-from triage_model.enhance.crop import Crop
+from triage_model.enhance.crop import Crop, Size
 from triage_model.enhance.crop_search import choose_crop, describe_crop
+from triage_model.enhance.grade import Grade
 from triage_model.enhance.jury import leads_over
-from triage_model.measure.faces.compare import examine_faces
+from triage_model.enhance.look import Look
+from triage_model.enhance.tilt import tilt_degrees
 from triage_model.measure.faces.detect import FaceBox
-from triage_model.pictures import SOURCE_PIXELS, quick_pixels
+from triage_model.measure.faces.measure import locate_faces
+from triage_model.pictures import SOURCE_PIXELS, quick_pixels, shrink
 from triage_model.ranking.bradley_terry import sigmoid
 from triage_model.runtime.judge import Judge
 
+_REMEDY = "; --pad keeps all, and --keep X,Y chooses what stays"
+
 
 def edit_photo(
-    path: Path | Source, options: EnhanceOptions, judge: Judge, bank: Bank, label: str | None = None
+    path: Path | Source,
+    options: EnhanceOptions,
+    judge: Judge,
+    bank: Bank,
+    label: str | None = None,
+    *,
+    look: Look | None = None,
 ) -> Enhancement:
-    """The search runs on a small copy, and its result is applied at full size."""
+    """The search runs on a small copy, and its result is applied at full size.
+
+    With a `look`, the colour is that of the photo's series.
+    """
     source = as_source(path, label)
     master = load_master(source)
-    before = after = master.as_seen(WORKING_PIXELS)
-    faces = _find_faces(before)
-    changes: list[str] = []
-    warnings = []
-    if options.color and master.picture.mode == "CMYK":
-        warnings.append("the photo is in CMYK, ready for print, so its colour is left alone")
-    elif options.color and (grade := choose_grade(before, faces, judge, bank)):
-        changes += describe_grade(before, grade)
-        master, after = master.graded(grade), grade.apply(before)
-
-    size, crop = master.picture.size, None
+    before, size = master.as_seen(WORKING_PIXELS), master.picture.size
     aspect = _aspect_of_copy(options.aspect, size, before.size)
+    warnings, grade, crop = [], None, None
+    with ThreadPoolExecutor(1) as beside:
+        tilt = beside.submit(tilt_degrees, shrink(before, SOURCE_PIXELS)) if options.crop else None
+        faces = find_faces(before)
+        if options.color and master.picture.mode == "CMYK":
+            warnings.append("the photo is in CMYK, ready for print, so its colour is left alone")
+        elif options.color and options.strength:
+            grade = look.grade_for(before) if look else choose_grade(before, faces, judge, bank)
+    grade = grade and grade.at_strength(options.strength)
+    changes = list(describe_grade(before, grade)) if grade else []
+    after = grade.apply(before) if grade else before
     if options.crop or aspect:
-        crop = choose_crop(after, faces, judge, bank, aspect, by_analogy=options.crop)
+        reframing = choose_crop(
+            after,
+            faces,
+            judge,
+            bank if options.crop else None,
+            aspect=aspect,
+            tilt_degrees=tilt.result() if tilt else 0,
+            keep=options.keep,
+            pad=options.pad,
+        )
+        warnings += [warning + _REMEDY * (not options.keep) for warning in reframing.warnings]
+        crop = None if reframing.crop == Crop() else reframing.crop
     if crop:
         changes += describe_crop(crop)
-        master, after = master.cropped(crop), crop.apply(after)
+        after = crop.apply(after)
 
+    master = _apply(master, grade, crop)
     own_format = master.format_name if master.format_name in PHOTO_EXTENSIONS.values() else "JPEG"
     format_name = PHOTO_EXTENSIONS.get(options.extension or "", own_format or "JPEG")
     if not changes and format_name == master.format_name:
-        data = source.read_bytes()
+        data, preference = source.read_bytes(), 0.5
     else:
-        data, lost = encode_photo(master, format_name, options.quality)
+        with ThreadPoolExecutor(1) as beside:
+            encoded = beside.submit(encode_photo, master, format_name, options.quality)
+            preference = _preference(judge, before, after) if changes else 0.5
+        data, lost = encoded.result()
         warnings += [f"not carried over: {name}" for name in lost]
     comparison = options.comparison_format
     return Enhancement(
         changes=tuple(changes),
-        preference=_preference(judge, before, after) if changes else 0.5,
+        preference=preference,
         crop=_in_pixels(crop, size) if crop else None,
         size_px=master.picture.size,
         warnings=tuple(warnings),
@@ -70,19 +102,29 @@ def edit_photo(
     )
 
 
-def _find_faces(photo: Image.Image) -> list[FaceBox]:
+def find_faces(photo: Image.Image) -> list[FaceBox]:
     """A small photo is enlarged, so that its small faces are found too."""
     factor = 2 if photo.width * photo.height <= 2 * SOURCE_PIXELS else 1
     large = photo.resize((factor * photo.width, factor * photo.height))
     return [
-        FaceBox((box.centre[0] / factor, box.centre[1] / factor), box.side_px / factor, 0)
-        for box in (face.box for face in examine_faces(large))
+        replace(
+            box,
+            centre=(box.centre[0] / factor, box.centre[1] / factor),
+            side_px=box.side_px / factor,
+        )
+        for box in locate_faces(large)
     ]
 
 
-def _aspect_of_copy(
-    aspect: float | None, size: tuple[int, int], copy: tuple[int, int]
-) -> float | None:
+def _apply(master: Master, grade: Grade | None, crop: Crop | None) -> Master:
+    """Cropping first leaves less to grade, but bars must stay black."""
+    if crop and max(crop.width, crop.height) <= 1:
+        master, crop = master.cropped(crop), None
+    master = master.graded(grade) if grade else master
+    return master.cropped(crop) if crop else master
+
+
+def _aspect_of_copy(aspect: float | None, size: Size, copy: Size) -> float | None:
     """The copy's sides are rounded. None if the photo has that shape already, to within a pixel."""
     if aspect is None or abs(size[0] - aspect * size[1]) < max(aspect, 1):
         return None
@@ -94,5 +136,5 @@ def _preference(judge: Judge, before: Image.Image, after: Image.Image) -> float:
     return float(sigmoid(leads_over(judge, judge.assess(original).result(), [result]))[0])
 
 
-def _in_pixels(crop: Crop, size: tuple[int, int]) -> CropBox:
+def _in_pixels(crop: Crop, size: Size) -> CropBox:
     return CropBox(*crop.corner_px(size), *crop.size_px(size), crop.rotation_degrees)

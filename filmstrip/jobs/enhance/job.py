@@ -16,7 +16,10 @@ def enhance(
     *,
     crop: bool = True,
     color: bool = True,
+    strength: float = 1,
     aspect: str | float | None = None,
+    pad: bool = False,
+    keep: tuple[float, float] | None = None,
     compare: StrPath | None = None,
     quality: int = DEFAULT_QUALITY,
     force: bool = False,
@@ -24,14 +27,17 @@ def enhance(
     model: StrPath | None = None,
     device: Device = "auto",
 ) -> Enhancement:
-    """Improve a photo's colour and crop. It stays as it is unless a change is clearly preferred.
+    """Correct a photo's colour, level it and crop it. What needs no change gets none.
 
     Args:
         photo: The photo. It is never written to.
         output: Where to write the result. The extension chooses the format.
         crop: Whether the photo may be cropped and straightened.
         color: Whether its colour may change.
+        strength: How much of the colour change to make, from 0 to 2.
         aspect: A shape that the result must have, such as "16:9".
+        pad: Add bars where that shape would cut the subject or leave someone out.
+        keep: A point that stays in the picture, in shares of its width and height.
         compare: Where to write a before and after picture.
         quality: For lossy formats, 1 to 100.
         force: Replace existing files.
@@ -53,5 +59,8 @@ def enhance(
             aspect=aspect,
             crop=crop,
             color=color,
+            strength=strength,
+            pad=pad,
+            keep=keep,
             quality=quality,
         )

@@ -9,6 +9,7 @@ from filmstrip.results.enhancement import CropBox, Enhancement
 from filmstrip.results.photos import RankedPhoto, Ranking, ScoredPhoto, Scores
 from filmstrip.service.messages.common import PICTURE_FORMATS, file_chunks
 from filmstrip.v1 import filmstrip_pb2 as pb
+from triage_model.errors import OptionError
 
 _CROP_FIELDS = [field.name for field in pb.CropBox.DESCRIPTOR.fields]
 
@@ -31,7 +32,7 @@ def ranking_to_message(
     )
 
 
-def ranking_from_message(message: pb.RankSeriesResponse, paths: Sequence[Path]) -> Ranking:
+def ranking_from_message(message: pb.RankSeriesResponse, paths: Sequence[Path | str]) -> Ranking:
     return Ranking(
         tuple(
             RankedPhoto(
@@ -58,7 +59,7 @@ def scores_to_message(scores: Scores, names: Sequence[str]) -> pb.ScorePhotosRes
     )
 
 
-def scores_from_message(message: pb.ScorePhotosResponse, paths: Sequence[Path]) -> Scores:
+def scores_from_message(message: pb.ScorePhotosResponse, paths: Sequence[Path | str]) -> Scores:
     return Scores(
         tuple(
             ScoredPhoto(
@@ -79,7 +80,11 @@ def enhance_options_to_message(options: EnhanceOptions, photo: pb.Source) -> pb.
         photo=photo,
         no_crop=not options.crop,
         no_color=not options.color,
+        strength=options.strength,
         aspect=options.aspect,
+        pad=options.pad,
+        keep_x=options.keep[0] if options.keep else None,
+        keep_y=options.keep[1] if options.keep else None,
         extension=options.extension,
         quality=options.quality,
         comparison_format=PICTURE_FORMATS.number(options.comparison_format),
@@ -87,10 +92,15 @@ def enhance_options_to_message(options: EnhanceOptions, photo: pb.Source) -> pb.
 
 
 def enhance_options_from_message(message: pb.EnhanceOptions) -> EnhanceOptions:
+    if message.HasField("keep_x") != message.HasField("keep_y"):
+        raise OptionError("the point to keep needs both keep_x and keep_y")
     return EnhanceOptions(
         crop=not message.no_crop,
         color=not message.no_color,
         aspect=message.aspect if message.HasField("aspect") else None,
+        strength=message.strength if message.HasField("strength") else 1,
+        pad=message.pad,
+        keep=(message.keep_x, message.keep_y) if message.HasField("keep_x") else None,
         extension=message.extension.lower() or None,
         quality=message.quality if message.HasField("quality") else DEFAULT_QUALITY,
         comparison_format=PICTURE_FORMATS.value(message.comparison_format, None),
