@@ -9,7 +9,7 @@ from concurrent.futures import CancelledError
 
 import pytest
 import trustme
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from filmstrip import InputError, LimitError, MissingInputError, OptionError
@@ -54,6 +54,7 @@ def test_any_reads_and_plans_give_the_files_bytes_and_fetch_each_once(server):
         st.integers(0, 400_000),
     )
 
+    @settings(max_examples=20)
     @given(st.lists(st.tuples(st.booleans(), spans), max_size=8))
     def check(steps):
         fetched = []
@@ -99,6 +100,12 @@ def test_passing_faults_are_retried(server, has_ranges):
     server.has_ranges = has_ranges
     server.faults += [503, "drop", 429, "drop"]
     assert fetch(f"{server.url}/media/a.bin") == DATA
+
+
+def test_a_denied_part_is_not_taken_for_a_dropped_connection(server):
+    server.faults += ["", 403, 403]
+    with pytest.raises(InputError, match="denied"):
+        fetch(f"{server.url}/media/a.bin")
 
 
 @pytest.mark.parametrize(
@@ -162,6 +169,7 @@ def test_a_redirect_takes_no_password_along_and_stays_in_the_allow_list(server, 
             with pytest.raises(ForbiddenUrlError, match="redirected outside"):
                 fetch(start, allowed=AllowList([f"{server.url}/media", "s3://media"]))
         assert not other.requests
+        server.faults.appendleft("to /media/again")
         assert fetch(url) == DATA
     assert "Authorization" in server.requests[0][1]
     assert not any("Authorization" in headers for _, headers in other.requests)

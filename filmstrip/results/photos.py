@@ -6,7 +6,8 @@ from pathlib import Path
 
 @dataclass(frozen=True)
 class RankedPhoto:
-    path: Path
+    path: Path | str
+    """Text for a URL, or `photo 2` for the second photo if it has no name."""
     rank: int
     """1 is the best."""
     score: float
@@ -25,7 +26,7 @@ class Ranking:
 
 @dataclass(frozen=True)
 class ScoredPhoto:
-    path: Path
+    path: Path | str
     score: float
     """The predicted human rating, 0 to 1."""
     features: dict[str, float]

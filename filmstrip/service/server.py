@@ -19,7 +19,8 @@ from filmstrip.service.settings import Settings
 from filmstrip.service.spool import remove_abandoned_uploads
 from filmstrip.v1 import filmstrip_pb2, filmstrip_pb2_grpc
 from triage_model.errors import SetupError
-from triage_model.runtime.judge import Judge, default_worker_count
+from triage_model.runtime.devices import default_worker_count
+from triage_model.runtime.judge import Judge
 
 _log = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ from google.protobuf.message import Message
 from PIL import Image
 
 from filmstrip.jobs.enhance.editing import edit_photo
-from filmstrip.jobs.rank import examine_photos, rank_examined
+from filmstrip.jobs.rank import rank_sources
 from filmstrip.jobs.score import load_scorer, score_files
 from filmstrip.jobs.summarize.picking import Picker
 from filmstrip.service.messages import photos
@@ -64,8 +64,7 @@ def _enhance(task: Task, judge: Judge, _: OnProgress) -> Iterator[Message]:
 
 
 def _rank(task: Task, judge: Judge, _: OnProgress) -> Iterator[Message]:
-    names = [Path(name) for name in task.names]
-    ranking, order = rank_examined(examine_photos(task.sources, names, judge), names, judge)
+    ranking, order = rank_sources(task.sources, judge)
     yield photos.ranking_to_message(ranking, order, task.names)
 
 

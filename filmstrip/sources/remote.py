@@ -134,7 +134,7 @@ class RemoteSource(Source):
     def _read_ahead(self, streak: _Streak, position: int) -> Part:
         """A reader that has come a long way straight on will likely go as far again."""
         assert self._size_bytes
-        if not -_MIN_AHEAD_BYTES <= position - streak.position <= _MAX_SKIP_BYTES:
+        if not 0 <= position - streak.position <= _MAX_SKIP_BYTES:
             streak.length_bytes = 0
         part = self._fetched.part_at(position)
         ahead_bytes = min(max(streak.length_bytes, _MIN_AHEAD_BYTES), _MAX_AHEAD_BYTES)

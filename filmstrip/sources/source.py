@@ -4,8 +4,9 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from concurrent.futures import CancelledError
+from io import BufferedReader
 from pathlib import Path, PurePath, PurePosixPath
-from typing import BinaryIO, Self
+from typing import BinaryIO, Self, cast
 
 from filmstrip.files import check_readable
 from filmstrip.sources.url import Url
@@ -60,6 +61,10 @@ class Source(ABC):
     @abstractmethod
     def open(self) -> BinaryIO:
         """A seekable file with a position of its own. Raises as `size_bytes` does."""
+
+    def open_raw(self) -> BinaryIO:
+        """For a reader with its own buffer. A read may come back short, and so fetch less."""
+        return cast(BinaryIO, cast(BufferedReader, self.open()).detach())
 
     def read_bytes(self) -> bytes:
         self.prefetch([range(self.size_bytes)])

@@ -153,7 +153,9 @@ class WebObject:
 
 def _put_away(response: urllib3.BaseHTTPResponse) -> None:
     """A connection with unread bytes cannot be used again."""
-    if response.length_remaining != 0:
+    if response.length_remaining == 0:
+        response.drain_conn()
+    else:
         response.close()
     response.release_conn()
 

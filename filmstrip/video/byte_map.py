@@ -11,9 +11,10 @@ from filmstrip.video.frame_index import UNKNOWN_POSITION, FrameIndex
 
 # How many places later than it is shown a frame may be stored.
 _REORDERED_COUNT = 4
+# For Matroska, which does not list the sizes of frames.
+_KEYFRAME_BYTES_PER_PIXEL = 0.12
 _HEAD_BYTES = 1 << 16
-# FFmpeg fills its buffer, and so reads this far past what it needs.
-_OVERREAD_BYTES = 1 << 16
+_SPARE_BYTES, _FRAGMENT_HEADER_BYTES = 1 << 12, 1 << 14
 _MAX_FRAGMENT_TABLE_BYTES = 1 << 24
 
 
@@ -21,11 +22,13 @@ class ByteMap:
     """An estimate. Whatever it misses is fetched when it is read."""
 
     def __init__(self, video: OpenVideo, index: FrameIndex) -> None:
-        starts = index.keyframes.byte_positions
+        starts, self._min_bytes = index.keyframes.byte_positions, 0
         if starts[0] == UNKNOWN_POSITION:  # Matroska gives the cluster that holds each keyframe.
             entries = video.stream.index_entries
             times, positions = np.array([(e.timestamp, e.pos) for e in entries], np.int64).T
             starts = positions[np.searchsorted(times, index.keyframes.pts, "right") - 1]
+            codec = video.stream.codec_context
+            self._min_bytes = int(_KEYFRAME_BYTES_PER_PIXEL * codec.width * codec.height)
         self._index, self._bounds = index, np.append(starts, video.size_bytes)
         self._firsts = np.append(index.group_starts, len(index.pts))
         self._bytes_before = np.append(0, np.cumsum(index.sizes_bytes))
@@ -46,7 +49,8 @@ class ByteMap:
                 before[stop] - before[first], 1
             )
             size_bytes = share * (end - start)
-        return range(int(start), int(start + size_bytes) + _OVERREAD_BYTES)
+        size_bytes = max(size_bytes, min(self._min_bytes, end - start))
+        return range(int(start), int(start + size_bytes) + _SPARE_BYTES)
 
 
 def prefetch_fragment_headers(source: Source) -> None:
@@ -60,7 +64,7 @@ def prefetch_fragment_headers(source: Source) -> None:
         if kind == b"mfro" and size_bytes <= min(source.size_bytes, _MAX_FRAGMENT_TABLE_BYTES):
             file.seek(source.size_bytes - size_bytes)
             starts = _fragment_starts(file.read(size_bytes))
-            source.prefetch(range(start, start + _OVERREAD_BYTES) for start in starts)
+            source.prefetch(range(start, start + _FRAGMENT_HEADER_BYTES) for start in starts)
 
 
 def _fragment_starts(table: bytes) -> Iterator[int]:

@@ -25,7 +25,7 @@ from filmstrip.video.index_scan import scan_index
 from filmstrip.video.keyframe_check import has_false_keyframes, is_true_keyframe
 from filmstrip.video.work import FULL_HD_PIXELS
 from triage_model.errors import InputError
-from triage_model.runtime.judge import core_count
+from triage_model.runtime.devices import core_count
 
 # Each decoding thread holds several frames, so large frames get fewer threads.
 _MAX_FULL_HD_THREADS = 6
@@ -53,7 +53,9 @@ class Footage:
             video = OpenVideo(self._source)
             on_failure.callback(video.close)
             self.size_bytes = video.size_bytes
-            self.facts, self._skips_probe = video.facts(), video.may_skip_probe
+            self.facts = video.facts()
+            # A probe that decodes nothing reads on for 5 MB, which only a disk gives for free.
+            self._skips_probe = video.may_skip_probe and not self._source.is_remote
             self.index = self._read_index(video, exact=exact or self._uses_decord)
             if self._uses_decord:
                 check_suits_decord(video, self.facts, self.index)

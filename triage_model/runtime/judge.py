@@ -1,11 +1,9 @@
 """What every job asks of the model, whichever runtime answers."""
 
-import ctypes
 import functools
 import importlib.util
 import logging
 import os
-import sys
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from concurrent.futures import Future
@@ -14,6 +12,8 @@ from typing import Literal, Self, get_args
 
 from triage_model.errors import OptionError, SetupError, needs_extra
 from triage_model.pictures import Floats, Pixels
+from triage_model.runtime.devices import card_problem, has_cuda_card
+from triage_model.runtime.devices import core_count as core_count
 from triage_model.runtime.model_folder import LAYOUT_WIDTH, open_model_folder
 
 Device = Literal["auto", "cpu", "cuda"]
@@ -72,35 +72,11 @@ class Judge(ABC):
         """For each row of two stacks of embeddings, the log-odds that the first is preferred."""
 
 
-def core_count() -> int:
-    """The cores that this process may run on."""
-    return os.process_cpu_count() or 1
-
-
-def default_worker_count() -> int:
-    """A job spreads over several cores by itself, so there are fewer workers than cores."""
-    return max(core_count() // 2, 2)
-
-
 def check_device(device: Device) -> None:
     if device not in get_args(Device):
         raise OptionError(f"device is {device!r}; choose from {', '.join(get_args(Device))}")
     if device == "cuda" and not has_cuda_card():
         raise SetupError("device cuda was asked for, but there is no CUDA card")
-
-
-def has_cuda_card() -> bool:
-    """Asks the driver, since importing torch to find out takes seconds."""
-    try:
-        driver = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
-    except OSError:
-        return False
-    count = ctypes.c_int()
-    return (
-        driver.cuInit(0) == 0
-        and driver.cuDeviceGetCount(ctypes.byref(count)) == 0
-        and count.value > 0
-    )
 
 
 def load_judge(
@@ -124,15 +100,11 @@ def load_judge(
 
 
 def _torch_can_use_card() -> bool:
-    if all(importlib.util.find_spec(name) for name in ("torch", "timm")):
-        import torch
-
-        if torch.cuda.is_available():
-            return True
-    logging.getLogger(__name__).warning(
-        "there is a CUDA card, but it needs the gpu extra: pip install '.[gpu]'"
-    )
-    return False
+    has_extra = all(importlib.util.find_spec(name) for name in ("torch", "timm"))
+    problem = card_problem() if has_extra else "it needs the gpu extra: pip install '.[gpu]'"
+    if problem:
+        logging.getLogger(__name__).warning("the CUDA card is not used: %s", problem)
+    return not problem
 
 
 @functools.lru_cache(maxsize=4)

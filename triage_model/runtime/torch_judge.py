@@ -20,6 +20,7 @@ from triage_model.pictures import (
     model_size,
     pad_for_encoder,
 )
+from triage_model.runtime.devices import card_problem
 from triage_model.runtime.judge import Assessment, Judge
 from triage_model.runtime.model_folder import ModelFolder
 from triage_model.runtime.network import load_network
@@ -30,10 +31,11 @@ type _Request = tuple[np.ndarray, Future[Any]]
 
 
 def choose_device(device: str) -> str:
-    """`cpu` or `cuda`; `auto` takes a card if there is one."""
-    if device == "cuda" and not torch.cuda.is_available():
-        raise SetupError("device cuda was asked for, but torch finds no CUDA card")
-    return device if device != "auto" else "cuda" if torch.cuda.is_available() else "cpu"
+    """`cpu` or `cuda`; `auto` takes a card if torch can use it."""
+    problem = None if device == "cpu" else card_problem()
+    if problem and device == "cuda":
+        raise SetupError(f"device cuda was asked for, but {problem}")
+    return "cpu" if problem or device == "cpu" else "cuda"
 
 
 class TorchJudge(Judge):

@@ -10,7 +10,8 @@ from typing import Any
 
 from filmstrip.workers.supervisor import Supervisor, WorkerCrashedError, WorkerStalledError
 from triage_model.errors import ServerError, needs_extra
-from triage_model.runtime.judge import Device, Judge, has_cuda_card, load_judge
+from triage_model.runtime.devices import has_cuda_card
+from triage_model.runtime.judge import Device, Judge, load_judge
 
 type Task = dict[str, Any]
 type Submit = Callable[[Task], Future[dict[str, Any]]]

@@ -25,7 +25,8 @@ from filmstrip.sources.url import Url, is_url
 from filmstrip.video.lut import parse_cube
 from triage_model.enhance.bank import read_bank
 from triage_model.errors import FilmstripError, InputError, OptionError
-from triage_model.runtime.judge import Device, check_device, default_worker_count
+from triage_model.runtime.devices import default_worker_count
+from triage_model.runtime.judge import Device, check_device
 from triage_model.runtime.model_folder import open_model_folder
 
 type Answer = dict[str, Any]

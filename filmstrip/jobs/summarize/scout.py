@@ -91,6 +91,7 @@ class Scout:
             thread_count = 1  # Threads share out frames, so a lone keyframe gains nothing.
         # The longest go first, so that the cores finish together.
         stops.sort(key=lambda stop: -self._ticks_from_keyframe(stop[1]))
+        self._footage.prefetch([run.wanted_pts[0], last_pts] for run, last_pts in stops)
         return [
             self._pool.submit(self._carry_out, *stop, numbers, thread_count, stop_when_good)
             for stop in stops
