@@ -44,7 +44,7 @@ def standard_frame(elapsed_s: Fraction | float, frame_rate: Fraction) -> int:
     """Where a frame of footage at `frame_rate` lies when counted at its standard rate."""
     rate = standard_rate(frame_rate)
     # Faster footage has several frames to one, and none may be rounded on into the next.
-    return math.floor(Fraction(elapsed_s) * rate + min(rate / frame_rate, 1) / 2)
+    return math.floor(Fraction(elapsed_s) * rate + min(rate / frame_rate, Fraction(1)) / 2)
 
 
 @dataclass(frozen=True)

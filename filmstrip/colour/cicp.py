@@ -45,8 +45,9 @@ def to_light(signal: np.ndarray, transfer: int) -> np.ndarray:
         return np.asarray(10_000 / PEAK_NITS * ratio ** (1 / 0.1593017578125))
     if transfer == HLG_TRANSFER:
         bright = (np.exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12
-        return np.where(signal <= 0.5, signal**2 / 3, bright)
+        return np.asarray(np.where(signal <= 0.5, signal**2 / 3, bright))
     if transfer == LINEAR_TRANSFER:
         return signal
     # BT.709 footage is shown with sRGB's curve, so every other SDR curve is too.
-    return np.where(signal <= 0.04045, signal / 12.92, ((signal + 0.055) / 1.055) ** 2.4)
+    bright = ((signal + 0.055) / 1.055) ** 2.4
+    return np.asarray(np.where(signal <= 0.04045, signal / 12.92, bright))

@@ -31,7 +31,7 @@ def to_srgb(
     if is_hdr and primaries == cicp.UNSPECIFIED:
         primaries = cicp.BT2020_PRIMARIES
     decoding = _decoding_table(transfer, bit_count or 8 * pixels.itemsize)
-    encoding = _encoding_table(is_hdr, dtype)
+    encoding = _encoding_table(is_hdr, np.dtype(dtype))
     matrix = _matrix(primaries)
     result = np.empty(pixels.shape, dtype)
     row_count = max(_BAND_PIXELS // max(pixels.shape[1], 1), 1)
@@ -66,13 +66,13 @@ def _decoding_table(transfer: int, bit_count: int) -> np.ndarray:
 
 
 @functools.cache
-def _encoding_table(is_hdr: bool, dtype: type[np.uint8 | np.uint16]) -> np.ndarray:
+def _encoding_table(is_hdr: bool, dtype: np.dtype) -> np.ndarray:
     light = np.linspace(0, 1, _ENCODING_STEPS + 1) ** 2
     if is_hdr:
         signal = light ** (1 / 2.4)  # BT.1886, so that it looks like SDR footage beside it.
     else:
         signal = np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
-    return np.rint(signal * np.iinfo(dtype).max).astype(dtype)
+    return np.asarray(np.rint(signal * np.iinfo(dtype).max), dtype)
 
 
 def _roll_off_gain(brightest: np.ndarray) -> np.ndarray:

@@ -137,8 +137,9 @@ class OpenVideo:
 
     def _start_timecode(self) -> tuple[str | None, Fraction | None]:
         """Its label, and the rate of the `tmcd` track if there is one."""
-        holders = (self.stream, self.container, *self.container.streams)
-        tags = (tag for holder in holders for tag in holder.metadata.items())
+        others = (stream.metadata for stream in self.container.streams)
+        holders = (self.stream.metadata, self.container.metadata, *others)
+        tags = (tag for holder in holders for tag in holder.items())
         label = next((value for key, value in tags if key.lower() == "timecode"), None)
         return label, timecode_track_rate(self.source) if label and self._is_quicktime else None
 

@@ -54,6 +54,9 @@ class Decoder(Protocol):
 
 
 class PyAvDecoder:
+    _codec: av.VideoCodecContext
+    _is_primed: bool
+
     def __init__(
         self, video: OpenVideo, facts: VideoFacts, index: FrameIndex, thread_count: int
     ) -> None:
@@ -111,7 +114,7 @@ class PyAvDecoder:
             # No picture builds on one from before a break in the timestamps.
             is_first = not start or keyframes.pts_offsets[start - 1] != keyframes.pts_offsets[start]
             whole_pts = -math.inf if is_first else math.inf
-            failed_pts, is_damaged, is_barren = set(), False, True
+            failed_pts, is_damaged, is_barren = set[int](), False, True
             for pts, frame in self._frames(packets, start, wanted_pts):
                 if frame is not None and pts < whole_pts:
                     whole_pts = min(whole_pts, self._whole_from(pts, frame, start, is_barren))
@@ -170,7 +173,7 @@ class PyAvDecoder:
         counts_frames = index.is_counted and not counts_packets
         may_skip = self._facts.codec in _CODECS_THAT_SKIP and not index.is_counted
         counted_pts = map(int, index.pts)
-        unsent = set(wanted_pts)
+        unsent, pts = set(wanted_pts), wanted_pts[0]
 
         def send(packet: VideoPacket | None) -> Iterator[tuple[int, av.VideoFrame | None]]:
             try:
@@ -184,7 +187,6 @@ class PyAvDecoder:
                 if frame_pts is not None:
                     yield frame_pts, frame
 
-        pts = wanted_pts[0]
         for packet in packets:
             if counts_packets:
                 packet.pts = packet.dts = next(counted_pts, None)

@@ -43,6 +43,7 @@ def has_false_keyframes(
 
 
 def is_true_keyframe(packet: VideoPacket) -> bool:
+    assert packet.stream is not None, "it was read from one"
     codec = packet.stream.codec_context
     # FFmpeg marks H.264 packets by their contents, and counts the starts of intra refresh too.
     if codec.name == "h264" or not packet.is_keyframe:
