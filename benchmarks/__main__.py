@@ -4,7 +4,10 @@ from pathlib import Path
 
 from benchmarks.inputs import Inputs
 
-_SUITES = ("speed", "picks", "quality", "service", "cull", "enhance", "library", "jobs")
+_SUITES = (
+    *("speed", "picks", "quality", "blind", "strip", "shots"),
+    *("service", "sources", "cull", "enhance", "library", "jobs"),
+)
 
 parser = argparse.ArgumentParser("python -m benchmarks", description="Filmstrip beside its peers.")
 parser.add_argument("suites", nargs="*", default=_SUITES, help=f"any of {', '.join(_SUITES)}")

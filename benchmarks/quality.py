@@ -1,6 +1,5 @@
-"""The model on rated photos, on those photos as video, on blinks, and on attractiveness."""
+"""The model on rated photos, on those photos as video, on framing, faces and attractiveness."""
 
-import json
 import subprocess
 from pathlib import Path
 
@@ -8,13 +7,13 @@ import ffmpeg
 import numpy as np
 
 import filmstrip
+from benchmarks import faces, framing
 from benchmarks.harness import FILMSTRIP, print_table
 from benchmarks.inputs import Inputs
 from filmstrip.jobs.model.datasets import load_for_model, read_judgements
 from triage_model.training.judgements import Series
 
 _FRAMES_PER_PHOTO = 15
-_BLINK_MARGINS_S = (0.2, 0.5, 1)
 
 
 def report(inputs: Inputs, repeat_count: int) -> None:
@@ -29,9 +28,10 @@ def report(inputs: Inputs, repeat_count: int) -> None:
     rows = [
         ["Measure", "Filmstrip", "Uniform sampling"],
         _series_as_video(series, inputs.cache),
-        _blinks(inputs.footage),
     ]
     print_table("Video", rows)
+    framing.report(inputs, repeat_count)
+    faces.report(inputs, repeat_count)
     print("\nAttractiveness\n", flush=True)
     subprocess.run(
         [
@@ -72,28 +72,4 @@ def _series_as_video(series: list[Series], cache: Path) -> list[str]:
     return [
         "Rating lost on `val` series played as video",
         *(loss([f.time_s for f in frames]) for frames in (summary.frames, summary.uniform_samples)),
-    ]
-
-
-def _blinks(footage: Path) -> list[str]:
-    closed = []
-    for name, blinks in json.loads((footage / "closed_eyes.json").read_text()).items():
-        for start_s, end_s in blinks:
-            for margin_s in _BLINK_MARGINS_S:
-                summary = filmstrip.summarize(
-                    footage / name,
-                    1,
-                    start_s=start_s - margin_s,
-                    end_s=end_s + margin_s,
-                    compare=True,
-                )
-                closed.append(
-                    [
-                        start_s <= frames[0].time_s <= end_s
-                        for frames in (summary.frames, summary.uniform_samples)
-                    ]
-                )
-    return [
-        "Picks with closed eyes, in cuts centred on a blink",
-        *(f"{n} of {len(closed)}" for n in np.sum(closed, axis=0)),
     ]
