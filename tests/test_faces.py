@@ -1,10 +1,9 @@
-import json
-
 import av
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 import filmstrip
+from scripts.judge.data import closed_eyed_faces, read_picture, read_rows
 from tests import media
 from triage_model.measure.faces.measure import examine_faces
 
@@ -48,12 +47,33 @@ def test_a_sharp_face_beats_a_soft_one(portraits, tmp_path):
     assert (loser.path.name, "soft face" in loser.reasons) == ("soft.jpg", True)
 
 
-def test_no_pick_falls_in_a_blink(shared_data):
-    for name, blinks in json.loads(
-        (shared_data / "footage" / "closed_eyes.json").read_text()
-    ).items():
-        for start_s, end_s in blinks:
-            [pick] = filmstrip.summarize(
-                shared_data / "footage" / name, 1, start_s=start_s - 0.2, end_s=end_s + 0.2
-            ).frames
-            assert not start_s <= pick.time_s <= end_s
+@pytest.mark.parametrize("options", [{"n": 1}, {"poster": True}])
+def test_a_sharp_blink_loses_to_softer_open_eyes(portraits, tmp_path, options):
+    """Sharpness and the window's middle both favour the blink, so only the faces can refuse it."""
+    opened, closed = media.blurred(portraits[0], 0.7), portraits[1]
+    video = media.write_video(tmp_path / "v.mp4", [opened] * 6 + [closed] * 24)
+    [pick] = filmstrip.summarize(video, **options).frames
+    assert pick.time_s < 0.2
+
+
+def test_faces_that_were_not_trained_on_are_read_right(shared_data):
+    def main_faces(paths):
+        shots = (ImageOps.contain(read_picture(path), (200, 200)) for path in paths)
+        return [examine_faces(ImageOps.expand(shot, 80, "grey"))[:1] for shot in shots]
+
+    rows = read_rows(shared_data / "faces/smiles.csv", "val")[::10]
+    shots = main_faces(shared_data / "faces" / row["file"] for row in rows)
+    smiles = [any(face.smiling > 0.5 for face in faces) for faces in shots]
+    assert sum(smile != int(row["smile"]) for smile, row in zip(smiles, rows, strict=True)) <= 6
+    assert sum(face.eyes_closed > 0.5 for faces in shots for face in faces) <= 2
+    closed = main_faces(closed_eyed_faces(shared_data, "val")[::6])
+    assert sum(face.eyes_closed > 0.5 for faces in closed for face in faces) >= 26
+
+
+def test_a_look_at_the_camera_beats_a_sideways_one(shared_data, tmp_path):
+    with av.open(shared_data / "footage" / "face_talking_expressions.mp4") as video:
+        frames = {n: f.to_image() for n, f in enumerate(video.decode(video=0)) if n in (203, 284)}
+    frames[203].save(tmp_path / "ahead.png")
+    frames[284].save(tmp_path / "sideways.png")
+    _, loser = filmstrip.rank_series(tmp_path.iterdir()).photos
+    assert (loser.path.name, "looking away" in loser.reasons) == ("sideways.png", True)

@@ -19,7 +19,7 @@ from triage_model.ranking.reasons import (
 )
 from triage_model.runtime.judge import Assessment, Judge
 
-PLAIN = Face(FaceBox((0, 0), 1, 0), 0.2, (0.3, 0.5), 0, 0.33, 0.33, 0, 0, 0, 0, 0, 0)
+PLAIN = Face(FaceBox((0, 0), 200, 0), 0.2, (0.3, 0.5), 0, 0.33, 0.33, 0, 0, 0, 0, 0, 0)
 BLINK = {"eyes_closed": 1, "eye_opening": 0.12}
 
 
@@ -106,11 +106,16 @@ def test_a_blink_loses_to_a_softer_picture_but_not_to_a_ruined_one():
     assert softer > blink > ruined
 
 
-def test_across_scenes_no_face_is_missed_but_a_blink_still_loses():
+def test_hiding_a_face_gains_nothing():
+    profile = picture(face(turn_radians=1, gaze_radians=1))
+    assert rank(profile, *[picture()] * 5).values.argmax() == 0
+
+
+def test_across_scenes_a_face_is_welcome_but_not_with_closed_eyes():
     person, view, blink = rank(
         picture(PLAIN), picture(), picture(face(**BLINK)), is_one_scene=False
     ).values
-    assert person == view > blink + 3
+    assert view + 2 > person > view > blink + 3
 
 
 _pictures = st.builds(

@@ -23,10 +23,10 @@ SOURCE_PIXELS = 512 * 512
 """A picture needs no more pixels than this on its way to the model."""
 
 QUICK_AREA_PX = 288 * 288
-"""For video frames and trial edits, of which there are many."""
+"""For trial edits, and for frames when speed comes first."""
 
 FINE_AREA_PX = 384 * 384
-"""For photos that are ranked or scored."""
+"""For photos and frames that are ranked or scored."""
 
 _ENCODER_STRIDE_PX = 32
 _MAX_ASPECT = 4.0

@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from scripts.judge import data as sets
 from triage_model.measure.faces import networks
-from triage_model.measure.faces.mesh import Features
+from triage_model.measure.faces.mesh import MOUTH_POINTS, Features
 
 _STEP_COUNT = 2500
 _SHAPE_WIDTH = 48
@@ -29,6 +29,41 @@ def _convolutions(widths: tuple[int, ...], output_width: int) -> nn.Module:
     return nn.Sequential(*layers, nn.Flatten(), nn.Dropout(0.3), nn.LazyLinear(output_width))
 
 
+class Oddness(nn.Module):
+    """How rare a lopsided mouth, a wink or a gape is among posed faces.
+
+    The teacher takes any show of teeth for a smile, and so misses these.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.usual = nn.Linear(4, 4).requires_grad_(False)
+        self.bounds = nn.Parameter(torch.ones(2), requires_grad=False)
+        self.spreads = nn.Parameter(torch.ones(4), requires_grad=False)
+
+    def traits(self, shape: Tensor, openings: Tensor) -> Tensor:
+        points = shape.view(len(shape), -1, 3)
+        left, right, upper, lower = (points[:, number] for number in MOUTH_POINTS)
+        slant, shift = left[:, 1] - right[:, 1], left[:, 0] + right[:, 0]
+        gape = functional.relu(lower[:, 1] - upper[:, 1] - 0.12)
+        return torch.stack([slant, shift, openings[:, 0] - openings[:, 1], gape], dim=1)
+
+    def distances(self, shape: Tensor, pose: Tensor, openings: Tensor) -> Tensor:
+        return ((self.traits(shape, openings) - self.usual(pose)) / self.spreads).norm(dim=1)
+
+    def fit(self, shape: Tensor, pose: Tensor, openings: Tensor) -> None:
+        traits, inputs = self.traits(shape, openings), functional.pad(pose, (0, 1), value=1)
+        solution = torch.linalg.lstsq(inputs, traits).solution
+        self.usual.weight.copy_(solution[:-1].T)
+        self.usual.bias.copy_(solution[-1])
+        self.spreads.copy_((traits - self.usual(pose)).std(dim=0))
+        self.bounds.copy_(self.distances(shape, pose, openings).quantile(torch.tensor([0.8, 0.98])))
+
+    def forward(self, shape: Tensor, pose: Tensor, openings: Tensor) -> Tensor:
+        low, high = self.bounds
+        return 0.7 * ((self.distances(shape, pose, openings) - low) / (high - low)).clamp(0, 1)
+
+
 class Expression(nn.Module):
     def __init__(self, shapes: Tensor) -> None:
         super().__init__()
@@ -40,6 +75,7 @@ class Expression(nn.Module):
         self.looks = nn.Sequential(
             nn.Dropout(0.1), nn.LazyLinear(64), nn.ReLU(), nn.Dropout(0.2), nn.Linear(64, 3)
         )
+        self.oddness = Oddness()
         self.angles = nn.Linear(4, 4).requires_grad_(False)
 
     def log_odds(self, eyes: Tensor, mouth: Tensor, shape: Tensor, openings: Tensor) -> Tensor:
@@ -54,10 +90,13 @@ class Expression(nn.Module):
     def forward(
         self, eyes: Tensor, mouth: Tensor, shape: Tensor, pose: Tensor, openings: Tensor
     ) -> Tensor:
-        chances = self.log_odds(eyes, mouth, shape, openings).sigmoid()
+        closed, smiling, talking, grimacing = (
+            self.log_odds(eyes, mouth, shape, openings).sigmoid().unbind(1)
+        )
+        grimacing = torch.maximum(grimacing, self.oddness(shape, pose, openings))
         turn, gaze = self.angles(pose).view(-1, 2, 2).norm(dim=2).unbind(1)
         # Closed eyes look nowhere.
-        return torch.cat([chances, torch.stack([turn, gaze * (1 - chances[:, 0])], dim=1)], dim=1)
+        return torch.stack([closed, smiling, talking, grimacing, turn, gaze * (1 - closed)], dim=1)
 
 
 def fit_angles(angles: nn.Linear, poses: np.ndarray, turns: np.ndarray) -> None:
@@ -120,6 +159,7 @@ def main() -> None:
     posed = np.flatnonzero(np.isin(stored["files"], list(shots)) & ~stored["is_mirrored"])
     turns = [[shots[f][f"{a}_radians"] for a in ("yaw", "pitch")] for f in stored["files"][posed]]
     fit_angles(network.angles, stored["pose"][posed], np.array(turns, float))
+    network.oddness.fit(faces.shape[posed], faces.pose[posed], faces.openings[posed])
     network(*(part[:2] for part in faces))
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.2, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, total_steps=_STEP_COUNT)

@@ -1,10 +1,12 @@
 """Measures of faces. Each face counts by how prominent it is, so a bystander counts for little."""
 
+import statistics
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
+from triage_model.measure.faces.detect import MIN_FACE_PX
 from triage_model.measure.faces.measure import Face
 from triage_model.ranking.evidence import Field
 from triage_model.ranking.people import Person
@@ -12,33 +14,48 @@ from triage_model.ranking.term import ramp
 
 # Shares of the picture's side. A face counts in full from the second.
 _PROMINENT_SHARES = (0.0, 0.13)
+_LEAST_PRESENCE = 0.4
 # Eyes gain nothing from opening wider than this, nor a face from being sharper.
 _NATURAL_OPENING, _PLAIN_SHARPNESS = 0.3, 0.33
 
 
 @dataclass(frozen=True)
 class OfFaces:
-    """A measure that is summed over a picture's faces. A face that is hidden adds nothing."""
+    """A measure that is summed over a picture's faces."""
 
     of: Callable[[Face, Person], float]
+    is_look: bool = True
+    """A look is lost on a small face sooner than a fault is. Where a face is hidden, it is taken
+    to have its usual look, so that hiding gains nothing."""
 
     def __call__(self, field: Field) -> np.ndarray:
         merits = np.zeros(len(field.pictures))
         for person in field.people:
-            for row, face in person.faces.items():
-                merits[row] += _prominence(face, field.pictures[row].faces) * self.of(face, person)
+            weight = _usual_prominence(person, field) ** (2 if self.is_look else 1)
+            own = weight * np.array([self.of(face, person) for face in person.faces.values()])
+            usual = own.mean() if self.is_look and field.is_one_scene else 0
+            merits += usual
+            merits[list(person.faces)] += own - usual
         return merits
 
 
 def shown(field: Field) -> np.ndarray:
-    """A face that the series shows is missed where it is hidden. Across scenes nobody is."""
+    """A face is missed where it is hidden, as far as the series shows it. Across scenes none is."""
     merits = np.zeros(len(field.pictures))
-    for person in field.people if field.is_one_scene else ():
-        weights = [_prominence(f, field.pictures[row].faces) for row, f in person.faces.items()]
-        loss = float(np.median(weights)) * min(2 * len(weights) / len(merits), 1)
-        merits -= loss
-        merits[list(person.faces)] += loss
+    for person in field.people:
+        # A face that was only just found may have been overlooked where it seems hidden.
+        largest_px = max(face.box.side_px for face in person.faces.values())
+        weight = _usual_prominence(person, field) ** 2 * ramp(largest_px / MIN_FACE_PX, 0.75, 2.5)
+        # People draw the eye, so even a face seen once is worth a little.
+        share = 2 * len(person.faces) / len(merits) if field.is_one_scene else 0
+        merits[list(person.faces)] += weight * np.clip(share, _LEAST_PRESENCE, 1)
     return merits
+
+
+def _usual_prominence(person: Person, field: Field) -> float:
+    """One figure for the series, so that a closer view does not make the same look count more."""
+    faces = person.faces.items()
+    return statistics.median(_prominence(face, field.pictures[row].faces) for row, face in faces)
 
 
 def _prominence(face: Face, company: Iterable[Face]) -> float:
@@ -63,12 +80,21 @@ def _softening(face: Face, person: Person) -> float:
     return ramp(face.sharpness / max(sharpest, 1e-6), 0.87, 0.72) * (1 - face.eyes_closed)
 
 
-eyes_open = OfFaces(lambda face, _: -ramp(face.eyes_closed, 0.2, 0.8))
+def _blinking(face: Face) -> float:
+    """In a head that is turned well away, lowered lids are a glance and no blink."""
+    return ramp(face.eyes_closed, 0.2, 0.8) * (1 - 0.7 * ramp(face.turn_radians, 0.4, 0.8))
+
+
+def _grimacing(face: Face) -> float:
+    return ramp(face.grimacing, 0.22, 0.7)
+
+
+eyes_open = OfFaces(lambda face, _: -_blinking(face), is_look=False)
 eyes_fully_open = OfFaces(lambda face, person: -_narrowing(face, person))
-sharp = OfFaces(lambda face, person: -_softening(face, person))
+sharp = OfFaces(lambda face, person: -_softening(face, person), is_look=False)
 whole = OfFaces(lambda face, _: -ramp(face.cut_share, 0.02, 0.3))
 facing = OfFaces(lambda face, _: -ramp(face.turn_radians, 0.2, 0.9))
 looking = OfFaces(lambda face, _: -ramp(face.gaze_radians, 0.12, 0.5))
-smiling = OfFaces(lambda face, _: face.smiling)
-quiet = OfFaces(lambda face, _: -face.talking)
-natural = OfFaces(lambda face, _: -face.grimacing)
+smiling = OfFaces(lambda face, _: face.smiling * (1 - _grimacing(face)))
+quiet = OfFaces(lambda face, _: -ramp(face.talking, 0.25, 0.7))
+natural = OfFaces(lambda face, _: -_grimacing(face))

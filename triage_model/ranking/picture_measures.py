@@ -20,4 +20,4 @@ def fine_focus(field: Field) -> np.ndarray:
 
 framing = Alone(lambda assessment: assessment.framing)
 no_lettering = Alone(lambda assessment: -ramp(assessment.lettering, 0.3, 0.9))
-no_dissolve = Alone(lambda assessment: -ramp(assessment.dissolve, 0.15, 0.9))
+no_dissolve = Alone(lambda assessment: -ramp(assessment.dissolve, 0.2, 0.9))

@@ -8,9 +8,10 @@ import numpy as np
 from triage_model.measure.signals import Signals
 from triage_model.pictures import Floats
 from triage_model.ranking import policy
-from triage_model.ranking.face_measures import OfFaces
+from triage_model.ranking.face_measures import OfFaces, smiling
 from triage_model.ranking.people import Person
 from triage_model.ranking.policy import Standings
+from triage_model.ranking.term import Term
 
 BLANK = "blank"
 
@@ -49,6 +50,10 @@ def reasons_for_winner(standings: Standings, winner: int) -> tuple[str, ...]:
     for rival in rivals:
         for fault, gap in _shortcomings(standings, rival, winner):
             gaps[praise_for[fault]] += gap / len(rivals) ** 0.5
+    # To be less bad than the rest is not to deserve the praise.
+    for term in policy.TERMS.values():
+        if isinstance(term.measure, OfFaces) and not _has_merit(standings, winner, term):
+            gaps.pop(term.praise, None)
     return _largest(gaps, policy.TERMS["preference"].praise) or ("as good as any",)
 
 
@@ -77,6 +82,13 @@ def face_verdict(person: Person, row: int) -> str | None:
     return worst if costs[worst] >= _FAULTY_GAP / 2 else None
 
 
+def _has_merit(standings: Standings, row: int, term: Term) -> bool:
+    assert isinstance(term.measure, OfFaces)
+    people = [person for person in standings.field.people if row in person.faces]
+    merits = [term.measure.of(person.faces[row], person) for person in people]
+    return max(merits, default=-1) > (0.5 if term.measure is smiling else -0.5)
+
+
 def _largest(gaps: dict[str, float], vague: str) -> tuple[str, ...]:
     """The `vague` phrase is the last resort."""
     ordered = sorted(gaps, key=lambda phrase: -gaps[phrase])
@@ -101,6 +113,10 @@ def _shortcomings(standings: Standings, loser: int, winner: int) -> Iterator[tup
     if technical and technical != ["softer"] and gaps["preference"] >= _FAULTY_GAP:
         # Blur and bad exposure make every detail soft, and open eyes look narrow.
         gaps = {"preference": gaps["preference"]}
+    if technical and "blurred" in technical:
+        gaps.pop("dissolve", None)  # A smear is a double image too.
+    if not poorer.faces:
+        gaps = {n: g for n, g in gaps.items() if not isinstance(policy.TERMS[n].measure, OfFaces)}
     if gaps.get("closed eyes", 0) >= _TELLING_GAP:
         gaps["closed eyes"] += gaps.pop("narrow eyes", 0)
     for name, gap in gaps.items():

@@ -12,7 +12,7 @@ from triage_model.ranking.tournament import knockout
 from triage_model.runtime.judge import Assessment, Judge
 
 # By how much a scene is more flawed than another, when it begins and comes to count as spoiled.
-_SPOILED_GAPS = (0.15, 0.4)
+_SPOILED_GAPS = (0.25, 0.55)
 _SPOILED_COST = 8.0
 
 

@@ -44,7 +44,9 @@ class Scout:
         windows: Sequence[Window],
         pool: Executor,
         on_frame: Callable[[], None],
+        area_px: int,
     ) -> None:
+        self._area_px = area_px
         self._footage, self._judge, self._pool, self._on_frame = footage, judge, pool, on_frame
         self._starts_s = [window.start_s for window in windows]
         self._end_s = windows[-1].end_s
@@ -149,7 +151,7 @@ class Scout:
         contest, decoded, time_s = entrant
         if decoded.pts in contest.candidates:
             return None
-        preview = self._footage.display.for_model(decoded.frame)
+        preview = self._footage.display.for_model(decoded.frame, self._area_px)
         self._room.acquire()
         candidate = Candidate(
             decoded.pts, time_s, preview, self._judge.assess(preview), decoded.frame

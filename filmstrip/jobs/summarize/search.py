@@ -11,6 +11,7 @@ from filmstrip.options import Effort
 from filmstrip.video.footage import Footage
 from filmstrip.video.planner import Planner, PoorWindow
 from filmstrip.video.windows import Window
+from triage_model.pictures import FINE_AREA_PX, QUICK_AREA_PX
 from triage_model.runtime.judge import Judge
 
 # Only three batches of windows hold frames at a time, so memory does not grow with their number.
@@ -36,6 +37,7 @@ def search(
         windows,
         pool,
         lambda: on_progress(min(next(seen) / len(planner.first_look), 1)),
+        QUICK_AREA_PX if effort == "fast" else FINE_AREA_PX,
     )
     slot_count = None if effort == "thorough" else PART_COUNT * (2 if planner.is_even else 1)
     runs = deque(scout.runs_for(planner.first_look, slot_count=slot_count))

@@ -1,7 +1,6 @@
 """Choose one scene from each window, so that the strip as a whole shows the most of the video."""
 
 import itertools
-import math
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -16,9 +15,10 @@ from triage_model.runtime.judge import Judge
 _LOOK_AHEAD, _LOOK_BACK = 3, 8
 _MAX_OFFERS = 4
 # In log-odds. As the windows are counted, each repeat also costs some scene its place.
-_REPEAT_COST = 3.0
-_SHARE_WEIGHT = 1.0
-_MAX_TASTE_COST = 1.2
+_REPEAT_COST = 4.0
+_MAX_TASTE_COST = 2.0
+# A scene is a sliver below this share of the main scene's time, and pays for each factor of e.
+_SLIVER_RATIO, _SLIVER_COST = 0.5, 1.4
 
 
 class Strip:
@@ -51,7 +51,8 @@ class Strip:
         firsts, seconds = zip(*itertools.product(champions, repeat=2), strict=True)
         deficits = -pair_leads(self._judge, firsts, seconds).reshape(len(offers), -1)
         costs = scene_costs(champions, deficits, _MAX_TASTE_COST)
-        worths = [_SHARE_WEIGHT * math.log(offer.share + 0.02) for offer in offers] - costs
+        shares = np.array([offer.share for offer in offers]) + 0.02
+        worths = _SLIVER_COST * np.log(np.minimum(shares / shares.max() / _SLIVER_RATIO, 1)) - costs
         return {
             offers[row]: worths[row] for row in np.argsort(-worths, kind="stable")[:_MAX_OFFERS]
         }

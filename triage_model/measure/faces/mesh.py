@@ -12,6 +12,8 @@ from triage_model.measure.faces.networks import INPUT_SIDE_PX, run_network
 from triage_model.pictures import Floats
 
 EYE_SIZE_PX, MOUTH_SIZE_PX = (32, 24), (40, 32)
+MOUTH_POINTS = [61, 291, 13, 14]
+"""Its corners, then the middle of the upper and lower lip."""
 
 # The mesh expects the face to fill two thirds of its input.
 _CROP_MARGIN = 1.5
@@ -20,7 +22,6 @@ _EYE_POINTS = (
     ((33, 133), (160, 144), (159, 145), (158, 153)),
     ((263, 362), (385, 380), (386, 374), (387, 373)),
 )
-_MOUTH_POINTS = [61, 291, 13, 14]
 _FOREHEAD, _CHIN = 10, 152
 _IRIS_SIDE_PX = 64
 _IRIS_CORNERS = [0, 8]
@@ -59,7 +60,7 @@ class Mesh:
             for (corners, *_), sign in zip(_EYE_POINTS, (1, -1), strict=True)
         ]
         irises = [self._iris_offset(centre, 0.7 * signed_px) for centre, signed_px in eyes]
-        mouth = _patch(grey, points[_MOUTH_POINTS].mean(axis=0), 0.95 * span_px, MOUTH_SIZE_PX)
+        mouth = _patch(grey, points[MOUTH_POINTS].mean(axis=0), 0.95 * span_px, MOUTH_SIZE_PX)
         parts = (
             [_levelled(_patch(grey, centre, 0.5 * px, EYE_SIZE_PX)) for centre, px in eyes],
             [_levelled(mouth)],
