@@ -77,10 +77,10 @@ def _encoding_table(is_hdr: bool, dtype: np.dtype) -> np.ndarray:
 
 def _roll_off_gain(brightest: np.ndarray) -> np.ndarray:
     peak = cicp.PEAK_NITS / _SDR_WHITE_NITS
-    gain = _hable_gain(peak * brightest) / _hable_gain(peak)
+    gain = _hable_gain(peak * brightest) / _hable_gain(np.array(peak, np.float32))
     return np.asarray(np.minimum(gain, 1 / (brightest + _FAINTEST)))
 
 
-def _hable_gain[Light: (float, np.ndarray)](light: Light) -> Light:
+def _hable_gain(light: np.ndarray) -> np.ndarray:
     """Hable's curve over its input, in a form that loses no precision near black."""
-    return (0.14 * light + 1 / 60) / (light * (0.15 * light + 0.5) + 0.06)
+    return np.asarray((0.14 * light + 1 / 60) / (light * (0.15 * light + 0.5) + 0.06))

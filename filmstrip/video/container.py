@@ -76,7 +76,7 @@ class OpenVideo:
         self._open()
 
     def _open(self) -> None:
-        self._file = self.source.open()
+        self._file = self.source.open_raw()
         try:
             self.container = self._open_container()
             if not self._format_name and self.container.format.name in ("jpeg_pipe", "mjpeg"):
