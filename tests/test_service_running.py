@@ -92,6 +92,14 @@ def test_nothing_outside_the_prefixes_is_fetched(client, web):
         Intake(Settings(), spool.Disk()).begin(pb.Source(url=f"{web.url}/media/clip.mp4"))
 
 
+def test_a_source_that_may_recover_is_unavailable(server, web):
+    web.faults += ["drop", "change"]
+    options = pb.SummarizeOptions(video=pb.Source(url=f"{web.url}/media/clip.mp4"))
+    with pytest.raises(grpc.RpcError, match="changed while") as caught:
+        list(server.stub.Summarize(iter([pb.SummarizeRequest(options=options)])))
+    assert caught.value.code() == grpc.StatusCode.UNAVAILABLE
+
+
 def test_a_failed_calls_line_has_its_file_reason_and_request_id(server):
     call = server.stub.Summarize(by_path("a\nb.mp4"), metadata=[("x-request-id", "job-7")])
     with pytest.raises(grpc.RpcError):

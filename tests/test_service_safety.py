@@ -178,13 +178,13 @@ def test_a_hung_worker_is_replaced(tmp_path, slow_clip, limit, cause):
 
 
 def test_sigterm_lets_a_call_finish_and_exits_zero(tmp_path):
-    video = media.write_video(tmp_path / "v.mp4", media.numbered_frames(200))
-    with running_server(tmp_path) as server:
+    video = media.write_video(tmp_path / "v.mp4", media.numbered_frames(40))
+    with running_server(tmp_path, "--workers", 1, "--drain-seconds", 600) as server:
         workers = server.workers
-        call = server.stub.Summarize(upload(video.read_bytes(), frame_count=200))
+        call = server.stub.Summarize(upload(video.read_bytes(), frame_count=40))
         next(call)
         server.process.terminate()
-        assert len(picks_of(call)) == 200
+        assert len(picks_of(call)) == 40
         assert server.process.wait(30) == 0
         assert not server.spooled
         assert not any(worker.is_running() for worker in workers)

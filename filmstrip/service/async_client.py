@@ -4,9 +4,10 @@ import asyncio
 import contextlib
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Self, Unpack
+from typing import Self, Unpack
 
 from filmstrip.files import StrPath
+from filmstrip.jobs.enhance.delivery import EnhanceKeywords
 from filmstrip.jobs.summarize.delivery import DeliveryKeywords
 from filmstrip.results.enhancement import Enhancement
 from filmstrip.results.photos import Ranking, Scores
@@ -75,7 +76,7 @@ class AsyncClient:
         output: StrPath | None = None,
         *,
         on_server: bool = False,
-        **settings: Any,
+        **settings: Unpack[EnhanceKeywords],
     ) -> Enhancement:
         return await self._run(
             lambda client: client.enhance(photo, output, on_server=on_server, **settings)

@@ -12,7 +12,7 @@ from typing import Any, Self, Unpack
 import grpc
 
 from filmstrip.files import StrPath, read_bytes
-from filmstrip.jobs.enhance.delivery import deliver
+from filmstrip.jobs.enhance.delivery import EnhanceKeywords, deliver
 from filmstrip.jobs.summarize.delivery import DeliveryKeywords, plan_delivery
 from filmstrip.limits import MAX_SERIES_SIZE, check_series_size
 from filmstrip.options import EnhanceOptions, SummaryOptions
@@ -122,7 +122,7 @@ class Client:
         output: StrPath | None = None,
         *,
         on_server: bool = False,
-        **settings: Any,
+        **settings: Unpack[EnhanceKeywords],
     ) -> Enhancement:
         """As `filmstrip.enhance`, with all its options except `bank`, `model` and `device`."""
 

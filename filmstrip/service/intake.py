@@ -112,7 +112,12 @@ class Intake:
             )
         root = self._settings.media_root.resolve()
         # The answer is the same whether or not something exists outside the root.
-        if "\0" not in name and ".." not in Path(name).parts:
+        # On Windows, even resolving a path on another drive could reach another machine.
+        if (
+            "\0" not in name
+            and ".." not in Path(name).parts
+            and Path(name).drive in ("", root.drive)
+        ):
             path = real_path(root / name)
             if path.is_relative_to(root):
                 return path

@@ -7,7 +7,7 @@ from google.protobuf import any_pb2
 from google.rpc import error_details_pb2, status_pb2
 from grpc import StatusCode
 
-from filmstrip.sources.url import ForbiddenUrlError
+from filmstrip.sources.url import ForbiddenUrlError, UnavailableUrlError
 from triage_model.errors import (
     FilmstripError,
     InputError,
@@ -50,6 +50,7 @@ _KINDS: tuple[tuple[type[FilmstripError], StatusCode, str], ...] = (
     (TokenError, StatusCode.UNAUTHENTICATED, "TOKEN_INVALID"),
     (ForbiddenPathError, StatusCode.PERMISSION_DENIED, "PATH_FORBIDDEN"),
     (ForbiddenUrlError, StatusCode.PERMISSION_DENIED, "URL_FORBIDDEN"),
+    (UnavailableUrlError, StatusCode.UNAVAILABLE, "URL_UNAVAILABLE"),
     (TimeLimitError, StatusCode.DEADLINE_EXCEEDED, "TIME_LIMIT_EXCEEDED"),
     (BusyError, StatusCode.RESOURCE_EXHAUSTED, "SERVER_BUSY"),
     (WorkerError, StatusCode.INTERNAL, "WORKER_CRASHED"),

@@ -23,7 +23,7 @@ from filmstrip.sources.transport import (
     stall_limit_s,
     stalled,
 )
-from filmstrip.sources.url import AllowList, Url
+from filmstrip.sources.url import AllowList, UnavailableUrlError, Url
 from triage_model.errors import InputError, LimitError
 
 _MIN_AHEAD_BYTES, _MAX_AHEAD_BYTES = 128 << 10, 24 << 20
@@ -201,7 +201,9 @@ class RemoteSource(Source):
                 has_progressed = part.arrived_count - before >= _PROGRESS_BYTES
                 failure_count = 1 if has_progressed else failure_count + 1
                 if failure_count > RETRY_COUNT:
-                    raise InputError(f"{self.label}: {error}, {failure_count} times") from None
+                    raise UnavailableUrlError(
+                        f"{self.label}: {error}, {failure_count} times"
+                    ) from None
                 backoff_s = _FIRST_WAIT_S * 2 ** (failure_count - 1) * random.uniform(0.5, 1)
                 wait_s = min(max(backoff_s, error.wait_s), _MAX_WAIT_S)
                 with self._changed:
@@ -240,7 +242,7 @@ class RemoteSource(Source):
             part.stop = min(part.stop, size_bytes) if reply.is_ranged else size_bytes
             self._changed.notify_all()
         elif facts != self._first_reply:
-            raise InputError(f"{self.label}: changed while it was being read")
+            raise UnavailableUrlError(f"{self.label}: changed while it was being read")
 
     def _count(self, count: int) -> None:
         before, self._total_bytes = self._total_bytes, self._total_bytes + count

@@ -23,7 +23,7 @@ from filmstrip.sources.transport import (
     stall_limit_s,
     stalled,
 )
-from filmstrip.sources.url import AllowList, Url
+from filmstrip.sources.url import AllowList, UnavailableUrlError, Url
 from triage_model.errors import InputError, MissingInputError, OptionError, OutputError
 
 type Store = S3Store | GCSStore | AzureStore
@@ -159,7 +159,7 @@ def _explain(url: Url, error: Exception) -> InputError:
     if isinstance(error, ValueError | exceptions.InvalidPathError):
         return InputError(f"{url}: is not a usable key: it has an empty, `.` or `..` step")
     if "HTTP error" in text:
-        return InputError(f"{url}: its store cannot be reached, or dropped the connection")
+        return UnavailableUrlError(f"{url}: its store cannot be reached, or dropped the connection")
     return InputError(
         f"{url}: the account, endpoint or credentials for {url.scheme}:// do not work"
     )

@@ -7,9 +7,11 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Protocol
 
+from filmstrip.sources.url import UnavailableUrlError
 from triage_model.errors import InputError, MissingInputError, OptionError
 
 CONNECTION_COUNT = 12
+PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
 RETRY_COUNT = 4
 THREAD_NAME = "filmstrip-fetch"
 _STALL_VARIABLE = "FILMSTRIP_URL_STALL_SECONDS"
@@ -49,7 +51,9 @@ def stall_limit_s() -> float:
 
 
 def stalled(label: str) -> InputError:
-    return InputError(f"{label}: its server stalled for {stall_limit_s():g} s, which is the limit")
+    return UnavailableUrlError(
+        f"{label}: its server stalled for {stall_limit_s():g} s, which is the limit"
+    )
 
 
 def refused(label: str, status: int, advice: str = "") -> InputError:
@@ -58,4 +62,5 @@ def refused(label: str, status: int, advice: str = "") -> InputError:
     if status in (401, 403):
         advice = advice or "any signature may have expired"
         return InputError(f"{label}: access is denied ({status}); {advice}")
-    return InputError(f"{label}: its server answered with status {status}")
+    kind = UnavailableUrlError if status in PASSING_STATUSES else InputError
+    return kind(f"{label}: its server answered with status {status}")

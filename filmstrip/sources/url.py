@@ -18,6 +18,10 @@ class ForbiddenUrlError(InputError):
     """A URL is under none of the prefixes that may be fetched."""
 
 
+class UnavailableUrlError(InputError):
+    """Its server failed, stalled or changed the object, so the same job may work later."""
+
+
 def is_url(given: object) -> bool:
     """Only text can be one: a `Path` drops the second slash."""
     return isinstance(given, str) and bool(re.match(r"[A-Za-z][A-Za-z0-9+.-]+://", given))

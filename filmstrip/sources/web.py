@@ -14,6 +14,7 @@ from urllib3 import exceptions
 
 from filmstrip.sources.transport import (
     CONNECTION_COUNT,
+    PASSING_STATUSES,
     THREAD_NAME,
     PassingError,
     Reply,
@@ -26,7 +27,6 @@ from triage_model.errors import InputError, OptionError
 
 _CHUNK_BYTES = 1 << 18
 _MAX_REDIRECT_COUNT = 5
-_PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
 
 # These log whole URLs, signatures included.
 for _name in ("connection", "connectionpool", "poolmanager", "response", "util.retry"):
@@ -129,7 +129,7 @@ class WebObject:
     def _reply(self, response: urllib3.BaseHTTPResponse, span: range) -> Reply:
         status, headers = response.status, response.headers
         version = headers.get("ETag") or headers.get("Last-Modified", "")
-        if status in _PASSING_STATUSES:
+        if status in PASSING_STATUSES:
             wait = headers.get("Retry-After", "")
             cause = f"its server answered with status {status}"
             raise PassingError(cause, int(wait) if wait.isdecimal() else 0)
