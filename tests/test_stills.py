@@ -1,6 +1,8 @@
 """Stills, sheets, animated previews and chapters."""
 
+import csv
 import io
+import json
 import subprocess
 
 import av
@@ -165,3 +167,12 @@ def test_the_command_line_works_in_a_pipe(clip, workspace):
     picture = opened(subprocess.check_output(command, input=clip.read_bytes(), cwd=workspace))
     assert (picture.format, media.read_number(picture)) == ("PNG", 60)
     assert not list(workspace.iterdir())
+
+
+def test_ranks_reach_the_json_and_the_csv(two_shots):
+    summary = filmstrip.summarize(two_shots, best=2, effort="fast", encode=("r.json", "r.csv"))
+    ranks = [pick.rank for pick in summary.frames]
+    rows = csv.DictReader(summary.encoded["r.csv"].decode("utf-8-sig").splitlines())
+    assert sorted(ranks) == [1, 2]
+    assert [int(row["rank"]) for row in rows] == ranks
+    assert [frame["rank"] for frame in json.loads(summary.encoded["r.json"])["frames"]] == ranks
