@@ -5,7 +5,7 @@ import stat
 from collections.abc import Iterable
 from pathlib import Path
 
-from triage_model.errors import InputError, MissingInputError, OptionError
+from triage_model.errors import InputError, MissingInputError
 
 type StrPath = str | os.PathLike[str]
 
@@ -29,21 +29,13 @@ def check_readable(path: Path, label: str | None = None) -> None:
 
 
 def real_path(path: Path) -> Path:
-    """As `Path.resolve`, which raises on a loop of links before Python 3.13."""
+    """Absolute, with every link followed that can be."""
     return Path(os.path.realpath(path))
 
 
 def read_bytes(path: Path) -> bytes:
     check_readable(path)
     return path.read_bytes()
-
-
-def photo_paths(photos: Iterable[StrPath]) -> list[Path]:
-    if isinstance(photos, str | os.PathLike):
-        raise OptionError("photos is one path; pass a list of paths")
-    if not (paths := [Path(photo) for photo in photos]):
-        raise OptionError("there must be at least one photo")
-    return paths
 
 
 def output_paths(output: StrPath | Iterable[StrPath]) -> list[Path]:
