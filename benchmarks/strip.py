@@ -10,7 +10,7 @@ from benchmarks.ablation import without
 from benchmarks.harness import print_table
 from benchmarks.inputs import Inputs
 from benchmarks.splices import SCENE_COUNT, Splice, make_splice
-from filmstrip.jobs.summarize import highlights, strip
+from filmstrip.jobs.summarize import highlights, offers, strip
 
 _SEEDS = range(100, 106)
 _LINES = ("We should have left an hour ago.", "Then why are you still here?")
@@ -34,7 +34,7 @@ def report(inputs: Inputs, repeat_count: int) -> None:
         scenes = [s.scene_at(t) for s, some in zip(dissolves, picks_s, strict=True) for t in some]
         return f"{scenes.count(None)} of {len(scenes)}"
 
-    with without("dissolve"):
+    with without("dissolve"), mock.patch.object(offers, "mark_dissolves"):
         off = in_dissolves(_picks_s(dissolves, n=20))
     uniform = in_dissolves([_middles_s(one, 20) for one in dissolves])
     mixed = in_dissolves(_picks_s(dissolves, n=20))

@@ -71,6 +71,14 @@ def test_a_subtitle_loses_to_a_clean_frame(tmp_path):
     assert (pick.time_s < 0.4, pick.reasons[0]) == (True, "no text over it")
 
 
+def test_no_pick_falls_in_a_dissolve_though_its_frames_are_the_sharpest(tmp_path):
+    first, second = view(0), view(1)
+    mixes = [(Image.blend(first, second, step / 31), 1) for step in range(1, 31)]
+    soft = [(media.blurred(picture, 0.6), 45) for picture in (first, second)]
+    video = write(tmp_path, soft[0], *mixes, soft[1])
+    assert not any(45 <= number < 75 for number in frame_numbers(video, 2))
+
+
 def test_the_knockout_decides_and_not_the_frames_that_stay_decoded(tmp_path, monkeypatch):
     from filmstrip.jobs.summarize.contest import Candidate
 

@@ -25,7 +25,7 @@ from triage_model.training.export import write_model_folder
 from triage_model.training.fit import pair_log_odds
 
 _RATED_BATCH_COUNT, _CROP_GROUP_COUNT, _CROP_GROUP_SIZE = 200, 900, 6
-_STEP_COUNT = 900
+_STEP_COUNT = 500
 _SEED = 1
 
 
@@ -74,7 +74,7 @@ def make_lessons(data: Path, work: Path, judge: Judge) -> tuple[list[Lesson], li
 
 def fit_head(network: TriageNetwork, rated: list[Lesson], crops: list[Lesson]) -> None:
     """These lessons are few, so the head is also held to what it said of faults before."""
-    before = copy.deepcopy(network.head).requires_grad_(False)
+    before = copy.deepcopy(network).requires_grad_(False)
     optimiser = torch.optim.AdamW(network.head.parameters(), weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 1.5e-4, total_steps=_STEP_COUNT)
 
@@ -86,7 +86,7 @@ def fit_head(network: TriageNetwork, rated: list[Lesson], crops: list[Lesson]) -
 
     for _ in range(_STEP_COUNT):
         lesson = rated[int(torch.randint(len(rated), ()))]
-        earlier = before(lesson.embeddings[:, None] - lesson.embeddings).sigmoid()
+        earlier = pair_log_odds(before, lesson.embeddings, lesson.scores).sigmoid()
         total = loss(lesson, (lesson.preferences + earlier) / 2)
         for row in torch.randint(len(crops), (8,)):
             total = total + loss(crops[row], crops[row].preferences) / 8
@@ -96,7 +96,6 @@ def fit_head(network: TriageNetwork, rated: list[Lesson], crops: list[Lesson]) -
 
 def main() -> None:
     data, work = sets.parse_folders(__doc__)
-    torch.manual_seed(_SEED)
     first = open_model_folder(work / "first-tower")
     network = join(load_network(first), work / "layout.pt")
     record = {"first_tower": first.training, "layout": "scripts/judge"}
@@ -109,7 +108,7 @@ def main() -> None:
         return folder
 
     lessons = make_lessons(data, work, load_judge(write(), "cpu"))
-    torch.save([[tuple(lesson) for lesson in some] for some in lessons], work / "lessons.pt")
+    torch.manual_seed(_SEED)
     fit_head(network, *lessons)
     write()
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from concurrent.futures import Future
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 
@@ -33,6 +33,13 @@ class Candidate:
     preview: Pixels
     assessment: Future[Assessment]
     frame: av.VideoFrame | None
+    suspicion: float = 0
+    """That it is in a dissolve, by its neighbours."""
+
+    @property
+    def seen(self) -> Assessment:
+        alone = self.assessment.result()
+        return replace(alone, dissolve=max(alone.dissolve, self.suspicion))
 
     @property
     def score(self) -> float:
@@ -86,6 +93,9 @@ class Contest:
     def off_centre(self, time_s: Fraction) -> tuple[Fraction, Fraction]:
         """Sorts the time nearest the window's middle first. That one wins a tie."""
         return abs(time_s - self.window.middle_s), time_s
+
+    def in_time_order(self) -> list[Candidate]:
+        return [self.candidates[pts] for pts in sorted(self.candidates)]
 
     def from_the_middle(self, candidates: Iterable[Candidate]) -> list[Candidate]:
         return sorted(set(candidates), key=lambda one: self.off_centre(one.time_s))

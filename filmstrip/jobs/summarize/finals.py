@@ -47,7 +47,7 @@ class Final:
         }
 
     def evidence(self, candidate: Candidate) -> Evidence:
-        return Evidence(candidate.assessment.result(), faces=tuple(self._faces.get(candidate, ())))
+        return Evidence(candidate.seen, faces=tuple(self._faces.get(candidate, ())))
 
     def choose(self, previous: Candidate | None = None) -> Candidate:
         """The leader, unless it repeats the previous pick and an equal, different frame exists."""
@@ -95,7 +95,7 @@ class Final:
 
     def _reasons(self, chosen: Candidate) -> tuple[str, ...]:
         """Against rivals from all over the window, since its scene may have been the sound one."""
-        everyone = self._faces or [one for _, one in sorted(self._offer.contest.candidates.items())]
+        everyone = self._faces or self._offer.contest.in_time_order()
         rivals = [one for one in everyone if one is not chosen]
         field = [chosen, *rivals[:: max(len(rivals) // _RIVALS_EXPLAINED, 1)]]
         evidence = [replace(self.evidence(one), signals=measure(one.preview)) for one in field]
@@ -108,8 +108,8 @@ class Final:
         need whole frames, so only those that stayed decoded contend.
         """
         members, champion = self._offer.members, self._offer.champion
-        seen = [member.assessment.result() for member in members]
-        leads = pair_leads(self._judge, seen, [champion.assessment.result()] * len(seen))
+        seen = [member.seen for member in members]
+        leads = pair_leads(self._judge, seen, [champion.seen] * len(seen))
         contenders = [members[row] for row in np.argsort(-leads) if leads[row] > -_REACH]
         held = [contender for contender in contenders if contender in held]
         faces = self._in_frame(held[0]) if held else self._in_preview(champion)

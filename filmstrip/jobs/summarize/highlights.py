@@ -23,7 +23,7 @@ _MIN_WINDOW_COUNT, _WINDOWS_PER_MOMENT = 8, 2
 _MAX_HELD_AREA = 24
 # In log-odds: the most that taste decides, the worth of each factor of e in screen time, the cost
 # of showing a scene again, and that of showing nearly the same time again.
-_MAX_TASTE_COST, _SCREEN_TIME_WEIGHT, _REPEAT_COST, _NEARNESS_COST = 4.0, 0.8, 8.0, 3.0
+_MAX_TASTE_COST, _SCREEN_TIME_WEIGHT, _REPEAT_COST, _NEARNESS_COST = 4.0, 0.8, 12.0, 3.0
 
 
 @dataclass(frozen=True)

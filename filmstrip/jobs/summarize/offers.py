@@ -7,13 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from filmstrip.jobs.summarize.contest import Candidate, Contest
+from filmstrip.jobs.summarize.dissolves import mark_dissolves
 from triage_model.measure.likeness import same_scene
 from triage_model.ranking.tournament import knockout
 from triage_model.runtime.judge import Assessment, Judge
 
 # By how much a scene is more flawed than another, when it begins and comes to count as spoiled.
-_SPOILED_GAPS = (0.25, 0.55)
-_SPOILED_COST = 8.0
+_SPOILED_GAPS = (0.33, 0.7)
+_SPOILED_COST = 18.0
+_MAX_SUSPICION = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,13 +31,16 @@ class Offer:
     champion: Candidate
 
 
-def make_offers(judge: Judge, contests: Sequence[Contest]) -> list[list[Offer]]:
-    """Each round of the knockout is one batch across all the windows."""
+def make_offers(
+    judge: Judge, contests: Sequence[Contest], earlier: Sequence[Candidate]
+) -> list[list[Offer]]:
+    """Each round of the knockout is one batch across all the windows, which follow `earlier`."""
 
     def winners(fields: list[list[Candidate]]) -> list[Candidate]:
-        rows = knockout(judge, [[one.assessment.result() for one in field] for field in fields])
+        rows = knockout(judge, [[one.seen for one in field] for field in fields])
         return [field[row] for field, row in zip(fields, rows, strict=True)]
 
+    mark_dissolves([*earlier, *(one for contest in contests for one in contest.in_time_order())])
     scenes = [(contest, *scene) for contest in contests for scene in _scenes(contest)]
     heats = [_heats(contest, members) for contest, members, _ in scenes]
     heat_winners = iter(winners([heat for some in heats for heat in some]))
@@ -58,10 +63,12 @@ def scene_costs(
     A prettier scene is no better a summary, so taste counts only so far. Being spoiled, blank or
     a title costs more than any repeat.
     """
-    flaws = np.array([one.damage + max(one.lettering, one.dissolve) / 2 for one in champions])
+    flaws = np.array(
+        [one.damage + 0.6 * max(one.lettering, one.dissolve) ** 2 for one in champions]
+    )
     is_spoiled = np.interp(flaws[:, None] - flaws, _SPOILED_GAPS, (0, 1))
     taste = max_taste_cost * np.tanh(deficits / 6)
-    return np.asarray((taste + is_spoiled * (_SPOILED_COST + np.maximum(deficits, 0))).max(axis=1))
+    return np.asarray((taste + is_spoiled * _SPOILED_COST).max(axis=1))
 
 
 def _heats(contest: Contest, members: list[Candidate]) -> list[list[Candidate]]:
@@ -71,23 +78,23 @@ def _heats(contest: Contest, members: list[Candidate]) -> list[list[Candidate]]:
 
 def _scenes(contest: Contest) -> list[tuple[list[Candidate], float]]:
     """Each scene's candidates in time order, and its share. Each stands for the time nearest it."""
-    window, candidates = contest.window, [one for _, one in sorted(contest.candidates.items())]
+    window, candidates = contest.window, contest.in_time_order()
     halfway_s = [(a.time_s + b.time_s) / 2 for a, b in itertools.pairwise(candidates)]
     lengths_s = np.diff(np.array([window.start_s, *halfway_s, window.end_s], float))
     looks = [candidate.look for candidate in candidates]
     likeness = same_scene(looks)
-    # A dissolve is like the scenes on both sides of it, so it may join one and must link none.
-    is_mixed = [candidate.assessment.result().dissolve >= 0.5 for candidate in candidates]
+    # A frame in a dissolve is of neither scene, and would link the two.
+    clear = [row for row, one in enumerate(candidates) if one.suspicion < _MAX_SUSPICION]
     scenes: list[list[int]] = []
-    for row in sorted(range(len(candidates)), key=is_mixed.__getitem__):
+    for row in clear or range(len(candidates)):
         ties = [np.mean(sorted(likeness[row, scene])[-3:]) for scene in scenes]
-        if ties and (max(ties) >= 0.5 or is_mixed[row]):
+        if max(ties, default=0) >= 0.5:
             scenes[int(np.argmax(ties))].append(row)
         else:
             scenes.append([row])
     return [
         (
-            [candidates[row] for row in sorted(scene)],
+            [candidates[row] for row in scene],
             float(lengths_s[scene].sum() / lengths_s.sum()),
         )
         for scene in scenes

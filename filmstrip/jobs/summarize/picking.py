@@ -61,6 +61,7 @@ class Picker:
         self._stopping = threading.Event()
         self._window_count = self._settled_count = self._picked_count = 0
         self._previous: Candidate | None = None
+        self._latest: list[Candidate] = []
         self._strip = Strip(judge)
         moment_count = options.best_count or int(options.poster)
         self._highlights = Highlights(judge, moment_count) if moment_count else None
@@ -124,7 +125,9 @@ class Picker:
     def _settle(
         self, footage: Footage, pool: Executor, presenter: Presenter, contests: list[Contest]
     ) -> Iterator[Picked]:
-        windows = make_offers(self._judge, [contest for contest in contests if contest.candidates])
+        filled = [contest for contest in contests if contest.candidates]
+        windows = make_offers(self._judge, filled, self._latest)
+        self._latest = [replace(one, frame=None) for one in contests[-1].in_time_order()[-4:]]
         self._picked_count += len(windows)
         if not self._highlights:
             yield from self._present(footage, pool, presenter, self._strip.add(windows))

@@ -47,7 +47,7 @@ class Strip:
 
     def _worth(self, offers: Sequence[Offer]) -> dict[Offer, float]:
         """By its share of the window, less what it lacks beside the window's other scenes."""
-        champions = [offer.champion.assessment.result() for offer in offers]
+        champions = [offer.champion.seen for offer in offers]
         firsts, seconds = zip(*itertools.product(champions, repeat=2), strict=True)
         deficits = -pair_leads(self._judge, firsts, seconds).reshape(len(offers), -1)
         costs = scene_costs(champions, deficits, _MAX_TASTE_COST)

@@ -1,0 +1,51 @@
+"""Find the candidates in a dissolve by their neighbours: its faint ends look clean on their own."""
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+from PIL import Image
+
+from filmstrip.jobs.summarize.contest import Candidate
+from triage_model.measure.likeness import same_scene
+
+_THUMBNAIL_PX = (24, 14)
+_NEIGHBOUR_COUNT, _NEIGHBOUR_REACH_S = 4, 1.3
+# A mix lies this far from either picture at least, and leaves so little of their gap unexplained.
+_MIN_SHARE, _MAX_RESIDUE = 0.15, 0.25
+_MIN_GAP_LEVELS = 25
+# Layouts that are more alike than this differ by light or focus, and not by scene.
+_MAX_LAYOUT_LIKENESS = 0.35
+_SURE = 0.8
+# Of a dissolve, by the time from a frame that is plainly in one.
+_SUSPICION = ((0, 0.55, 0.95), (1, 0.85, 0))
+
+
+def mark_dissolves(candidates: Sequence[Candidate]) -> None:
+    """They come in time order."""
+    times_s = np.array([candidate.time_s for candidate in candidates], float)
+    small = [Image.fromarray(one.preview[::4, ::4]) for one in candidates]
+    pixels = np.array([one.resize(_THUMBNAIL_PX, Image.Resampling.BOX) for one in small], float)
+
+    def is_mix(before: int, row: int, after: int) -> bool:
+        first, last = candidates[before].look, candidates[after].look
+        if first.layout @ last.layout > _MAX_LAYOUT_LIKENESS:
+            return False
+        if candidates[row].assessment.result().dissolve >= _SURE:
+            return bool(same_scene([first, last])[0, 1] == 0)
+        gap, offset = ((pixels[other] - pixels[before]).ravel() for other in (after, row))
+        share = offset @ gap / (gap @ gap + 1)
+        return bool(
+            gap @ gap >= _MIN_GAP_LEVELS**2 * gap.size
+            and _MIN_SHARE <= share <= 1 - _MIN_SHARE
+            and np.linalg.norm(offset - share * gap) <= _MAX_RESIDUE * np.linalg.norm(gap)
+        )
+
+    mixed_s = []
+    for row, time_s in enumerate(times_s):
+        near = np.flatnonzero(abs(times_s - time_s) <= _NEIGHBOUR_REACH_S)
+        sides = near[near < row][-_NEIGHBOUR_COUNT:], near[near > row][:_NEIGHBOUR_COUNT]
+        if any(is_mix(before, row, after) for before, after in itertools.product(*sides)):
+            mixed_s.append(time_s)
+    for candidate, time_s in zip(candidates if mixed_s else (), times_s, strict=False):
+        candidate.suspicion = float(np.interp(abs(mixed_s - time_s).min(), *_SUSPICION))
