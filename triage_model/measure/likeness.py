@@ -14,7 +14,7 @@ _LEVEL_COUNT = 6
 _SAMPLED_SIDE_PX, _LAYOUT_SIDE_PX = 48, 16
 # Likeness at which frames may be of one scene, and at which they surely are.
 _SAME_SUBSTANCE = (0.6, 0.92)
-_SAME_LAYOUT = (0.45, 0.7)
+_SAME_LAYOUT = (0.33, 0.7)
 
 
 @dataclass(frozen=True)

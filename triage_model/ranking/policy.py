@@ -1,6 +1,6 @@
 """The one ranking: which picture is best, for frames, photos, posters and trial edits alike."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
 
@@ -38,8 +38,14 @@ TERMS = MappingProxyType(
 CLEAR_LEAD = 0.4
 """Log-odds. Pictures nearer than this are equally good: 60 people in 100 would take the first."""
 
-# By how much more of its rating a picture is damaged, when it begins and comes to be far worse.
-_SPOILED_GAPS = (0.2, 0.4)
+# Damage hides a blink or a caption, and people forgive it less than a dull look. So a picture
+# gains nothing on another by these terms once it is so much more damaged: in part from the first
+# figure, and wholly from the second.
+_FAULTS = ("lettering", "dissolve", "fine focus", "closed eyes", "soft face", "hidden face")
+_VOIDING_DAMAGE = {
+    _FAULTS: (0.2, 0.4),
+    tuple(name for name in TERMS if name not in (*_FAULTS, "preference")): (0.06, 0.24),
+}
 
 
 @dataclass(frozen=True)
@@ -59,19 +65,18 @@ def rank_pictures(
     """The standings, in the order given. That order makes no difference to them."""
     field = Field(judge, evidence, is_one_scene)
     terms = {name: term.weight * term.measure(field) for name, term in TERMS.items()}
-    looks = np.sum(list(terms.values()), axis=0) - terms["preference"]
-    # Blur and bad exposure hide a blink or a caption. So a picture that is far worse than
-    # another never gains on it by its looks.
     damages = np.array([picture.assessment.damage for picture in evidence])
-    is_worse = np.interp(damages[:, None] - damages, _SPOILED_GAPS, (0, 1))
-    terms["preference"] -= (is_worse * (looks[:, None] - looks)).max(axis=1)
+    for names, bounds in _VOIDING_DAMAGE.items():
+        merits = np.sum([terms[name] for name in names], axis=0)
+        voided = _voided(merits[:, None] - merits, damages[:, None] - damages, bounds)
+        terms["preference"] -= voided.max(axis=1)
     return Standings(field, terms)
 
 
-def own_merit(assessment: Assessment) -> float:
-    """The sum of the terms that need neither rivals nor faces."""
-    alone = ((t.weight, t.measure) for t in TERMS.values() if isinstance(t.measure, Alone))
-    return sum(weight * measure.of(assessment) for weight, measure in alone)
+def own_merit(assessment: Assessment, names: Iterable[str] = TERMS) -> float:
+    """The sum of those terms that need neither rivals nor faces."""
+    terms = (TERMS[name] for name in names)
+    return sum(t.weight * t.measure.of(assessment) for t in terms if isinstance(t.measure, Alone))
 
 
 def pair_leads(
@@ -85,7 +90,13 @@ def pair_leads(
         *(np.stack([one.embedding for one in side]) for side in (firsts, seconds))
     )
     pairs = list(zip(firsts, seconds, strict=True))
-    looks = np.array([own_merit(first) - own_merit(second) for first, second in pairs])
     damage_gaps = np.array([first.damage - second.damage for first, second in pairs])
-    is_worse = np.interp(np.sign(looks) * damage_gaps, _SPOILED_GAPS, (0, 1))
-    return np.asarray(TERMS["preference"].weight * leads + (1 - is_worse) * looks)
+    total = TERMS["preference"].weight * leads.astype(float)
+    for names, bounds in _VOIDING_DAMAGE.items():
+        gains = np.array([own_merit(one, names) - own_merit(other, names) for one, other in pairs])
+        total += gains - _voided(gains, damage_gaps, bounds) + _voided(-gains, -damage_gaps, bounds)
+    return total
+
+
+def _voided(gains: np.ndarray, damage_gaps: np.ndarray, bounds: tuple[float, float]) -> np.ndarray:
+    return np.asarray(np.maximum(gains, 0) * np.interp(damage_gaps, bounds, (0, 1)))

@@ -16,6 +16,7 @@ from triage_model.runtime.judge import Assessment
 
 _GOOD_SCORE = 0.4
 _GOOD_DAMAGE = 0.2
+_MAX_GOOD_OVERLAY = 0.8
 # The model forgives a sharp frame its exposure, yet a better exposed one may be near.
 _USUAL_MEAN_LEVELS = (70, 175)
 _GOOD_DAMAGE_IF_UNUSUAL = 0.06
@@ -39,7 +40,8 @@ class Candidate:
     @property
     def seen(self) -> Assessment:
         alone = self.assessment.result()
-        return replace(alone, dissolve=max(alone.dissolve, self.suspicion))
+        # Reflections and smears can look like a dissolve, so the model's word counts for half.
+        return replace(alone, dissolve=max(alone.dissolve / 2, self.suspicion))
 
     @property
     def score(self) -> float:
@@ -48,7 +50,7 @@ class Candidate:
     @cached_property
     def promise(self) -> float:
         """A guess, in log-odds, at how it will fare. It decides only what stays decoded."""
-        return _LOG_ODDS_PER_SCORE * self.score + own_merit(self.assessment.result())
+        return _LOG_ODDS_PER_SCORE * self.score + own_merit(self.seen)
 
     @cached_property
     def look(self) -> Look:
@@ -60,7 +62,7 @@ class Candidate:
         is_usual = _USUAL_MEAN_LEVELS[0] <= self.preview[::4, ::4].mean() <= _USUAL_MEAN_LEVELS[1]
         max_damage = _GOOD_DAMAGE if is_usual else _GOOD_DAMAGE_IF_UNUSUAL
         seen = self.assessment.result()
-        is_clean = max(seen.lettering, seen.dissolve) < 0.5
+        is_clean = max(seen.lettering, seen.dissolve) < _MAX_GOOD_OVERLAY
         return seen.score >= _GOOD_SCORE and seen.damage <= max_damage and is_clean
 
     @property

@@ -91,7 +91,8 @@ class Highlights:
         screen_times_s = likeness @ [one.length_s for one in moments]
         assessments = [one.assessment for one in evidence]
         worths = _SCREEN_TIME_WEIGHT * np.log(screen_times_s + 1e-3)
-        worths -= scene_costs(assessments, values - values[:, None], _MAX_TASTE_COST)
+        lengths = screen_times_s * len(self._windows) / sum(one.length_s for one in moments)
+        worths -= scene_costs(assessments, values - values[:, None], lengths, _MAX_TASTE_COST)
         times_s = np.array([one.time_s for one in moments], float)
         apart_s = (np.ptp(times_s) + 1e-3) / self._count
         nearness = np.exp(-np.abs(times_s - times_s[:, None]) / apart_s)

@@ -12,8 +12,9 @@ from triage_model.measure.likeness import same_scene
 from triage_model.ranking.tournament import knockout
 from triage_model.runtime.judge import Assessment, Judge
 
-# By how much a scene is more flawed than another, when it begins and comes to count as spoiled.
-_SPOILED_GAPS = (0.33, 0.7)
+# How much more flawed than another a scene may be, by its length in windows: a long, soft scene is
+# part of the story. So much further on, it counts as spoiled.
+_FORGIVEN_GAPS, _SPOILING_GAP = ((0.35, 0.55), (0.1, 0.35)), 0.33
 _SPOILED_COST = 18.0
 _MAX_SUSPICION = 0.8
 
@@ -56,17 +57,21 @@ def make_offers(
 
 
 def scene_costs(
-    champions: Sequence[Assessment], deficits: np.ndarray, max_taste_cost: float
+    champions: Sequence[Assessment],
+    deficits: np.ndarray,
+    lengths: np.ndarray,
+    max_taste_cost: float,
 ) -> np.ndarray:
     """What each scene loses beside the others, where `deficits[i, j]` is j's lead over i.
 
     A prettier scene is no better a summary, so taste counts only so far. Being spoiled, blank or
-    a title costs more than any repeat.
+    a title costs more than any repeat. `lengths` are in windows.
     """
     flaws = np.array(
         [one.damage + 0.6 * max(one.lettering, one.dissolve) ** 2 for one in champions]
     )
-    is_spoiled = np.interp(flaws[:, None] - flaws, _SPOILED_GAPS, (0, 1))
+    gaps = flaws[:, None] - flaws - np.interp(lengths, *_FORGIVEN_GAPS)[:, None]
+    is_spoiled = np.clip(gaps / _SPOILING_GAP, 0, 1)
     taste = max_taste_cost * np.tanh(deficits / 6)
     return np.asarray((taste + is_spoiled * _SPOILED_COST).max(axis=1))
 
@@ -88,7 +93,10 @@ def _scenes(contest: Contest) -> list[tuple[list[Candidate], float]]:
     scenes: list[list[int]] = []
     for row in clear or range(len(candidates)):
         ties = [np.mean(sorted(likeness[row, scene])[-3:]) for scene in scenes]
-        if max(ties, default=0) >= 0.5:
+        # Blur, light and movement change a shot's look, but seldom wholly from one to the next.
+        if carried := [s for s in scenes if s[-1] == row - 1 and likeness[row, row - 1] > 0]:
+            carried[0].append(row)
+        elif max(ties, default=0) >= 0.5:
             scenes[int(np.argmax(ties))].append(row)
         else:
             scenes.append([row])

@@ -50,8 +50,8 @@ class Strip:
         champions = [offer.champion.seen for offer in offers]
         firsts, seconds = zip(*itertools.product(champions, repeat=2), strict=True)
         deficits = -pair_leads(self._judge, firsts, seconds).reshape(len(offers), -1)
-        costs = scene_costs(champions, deficits, _MAX_TASTE_COST)
         shares = np.array([offer.share for offer in offers]) + 0.02
+        costs = scene_costs(champions, deficits, shares, _MAX_TASTE_COST)
         worths = _SLIVER_COST * np.log(np.minimum(shares / shares.max() / _SLIVER_RATIO, 1)) - costs
         return {
             offers[row]: worths[row] for row in np.argsort(-worths, kind="stable")[:_MAX_OFFERS]
