@@ -3,7 +3,7 @@
 import struct
 from collections import defaultdict
 from dataclasses import replace
-from xml.sax.saxutils import escape
+from html import escape
 
 from PIL import ExifTags, Image
 

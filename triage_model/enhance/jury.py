@@ -9,7 +9,6 @@ from PIL import Image
 from triage_model.enhance.crop import Crop
 from triage_model.enhance.crop_rating import rate_boxes
 from triage_model.enhance.subject import Boxes
-from triage_model.measure.saliency import saliency_map
 from triage_model.pictures import SOURCE_PIXELS, Floats, Pixels, resize_for_model, shrink
 from triage_model.ranking.policy import pair_leads
 from triage_model.runtime.judge import Assessment, Judge, load_judge
@@ -51,7 +50,7 @@ class CropJury:
         mask = self._judge.assess(self._pixels).result().subject
         if mask is None:
             mask = load_judge(device="cpu").assess(self._pixels).result().subject
-        return saliency_map(self.picture) if mask is None else mask
+        return np.asarray(mask, np.float32)
 
     def within(self, crop: Crop) -> "CropJury":
         return CropJury(crop.apply(self.picture), self._judge)

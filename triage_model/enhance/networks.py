@@ -19,5 +19,10 @@ def network_path(name: NetworkName) -> Path:
 _session = functools.cache(load_session)
 
 
+def prepare_network(name: NetworkName) -> None:
+    """Load it ahead of its use, while there is other work to wait for."""
+    _session(network_path(name))
+
+
 def run_network(name: NetworkName, **inputs: np.ndarray) -> Floats:
     return np.asarray(_session(network_path(name)).run(None, inputs)[0], np.float32)

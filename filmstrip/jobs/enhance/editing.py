@@ -22,6 +22,7 @@ from triage_model.enhance.crop_search import choose_crop, describe_crop
 from triage_model.enhance.grade import Grade
 from triage_model.enhance.jury import leads_over
 from triage_model.enhance.look import Look
+from triage_model.enhance.networks import prepare_network
 from triage_model.enhance.tilt import tilt_degrees
 from triage_model.measure.faces.detect import FaceBox
 from triage_model.measure.faces.measure import locate_faces
@@ -52,6 +53,8 @@ def edit_photo(
     warnings, grade, crop = [], None, None
     with ThreadPoolExecutor(1) as beside:
         tilt = beside.submit(tilt_degrees, shrink(before, SOURCE_PIXELS)) if options.crop else None
+        if options.crop or aspect:
+            beside.submit(prepare_network, "crop_rating")
         faces = find_faces(before)
         if options.color and master.picture.mode == "CMYK":
             warnings.append("the photo is in CMYK, ready for print, so its colour is left alone")
