@@ -27,6 +27,7 @@ _TURNS = {
     (0, -1, -1, 0): _Turn.TRANSVERSE,
 }
 _SIDEWAYS_TURNS = {_Turn.ROTATE_90, _Turn.ROTATE_270, _Turn.TRANSPOSE, _Turn.TRANSVERSE}
+_FACE_AREA_PX = 1280 * 720
 
 
 class Display:
@@ -61,12 +62,11 @@ class Display:
         return self._convert(frame, size, Interpolation.POINT)
 
     def for_faces(self, frame: av.VideoFrame) -> Image.Image:
-        """At full size, converted the quick way. Faces show well enough with no colour table."""
-        size, scaling = self.size(frame), Interpolation.FAST_BILINEAR
-        if frame.format.components[0].bits > 8 and rgb.has_usual_matrix(frame):
-            # Each of these two steps has a fast path in FFmpeg, and the single step has none.
-            frame = frame.reformat(format="yuv420p", interpolation=scaling, threads=1)
-        return self._convert(frame, size, scaling, "RGBX")
+        """No larger than 720p, the quick way. Faces show well enough with no colour table."""
+        width, height = self.size(frame)
+        scale = min((_FACE_AREA_PX / (width * height)) ** 0.5, 1)
+        size = (max(round(width * scale), 1), max(round(height * scale), 1))
+        return self._convert(frame, size, Interpolation.FAST_BILINEAR, "RGBX")
 
     def picture(self, frame: av.VideoFrame, size: tuple[int, int] | None = None) -> Image.Image:
         """The frame for people to look at, at `size` or at full size."""

@@ -1,5 +1,7 @@
 """Settle one scene of one window: its finalists go through the whole ranking, faces included."""
 
+import functools
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -26,8 +28,9 @@ _LOOK_ALIKE_LEVELS = 25
 _NOISE_LEVELS = 3
 # Log-odds. No look on a face makes up for more than this.
 _REACH = 8
-# Of a frame's side. A smaller face has no look that a viewer would notice.
-_LEAST_FACE_SHARE = 0.05
+# Of a frame's side. In a face below the first a viewer notices nothing, and below the second only
+# a blink.
+_LEAST_FACE_SHARE, _TELLING_FACE_SHARE = 0.06, 0.08
 # In frames of 1080p. A finalist that takes more to decode again must lead clearly.
 _CHEAP_DECODING = 12
 
@@ -76,19 +79,20 @@ class Final:
 
     def describe(self, chosen: Candidate) -> Callable[[av.VideoFrame], Winner]:
         """All of a winner but its frame, which need not be kept in memory meanwhile."""
-        contest, faces = self._offer.contest, self._faces.get(chosen, ())
-        window, count, reasons = contest.window, len(contest.examined_pts), self._reasons(chosen)
+        contest = self._offer.contest
         rivals = [other for other in self._best_first() if other is not chosen]
-        runners_up = tuple(
-            Rival(one.time_s, one.score, _halved(one.preview)) for one in rivals[:_RUNNER_UP_COUNT]
+        return functools.partial(
+            Winner,
+            contest.window,
+            chosen.time_s,
+            score=chosen.score,
+            candidate_count=len(contest.examined_pts),
+            reasons=self._reasons(chosen),
+            runners_up=tuple(
+                Rival(one.time_s, one.score, _halved(one.preview))
+                for one in rivals[:_RUNNER_UP_COUNT]
+            ),
         )
-        time_s, score, size_of = chosen.time_s, chosen.score, self._footage.display.size
-
-        def with_frame(frame: av.VideoFrame) -> Winner:
-            boxes = tuple(face.box_in(size_of(frame)) for face in faces)
-            return Winner(window, time_s, frame, score, count, reasons, boxes, runners_up)
-
-        return with_frame
 
     def _best_first(self) -> list[Candidate]:
         return sorted(self._field, key=lambda finalist: -self._values[finalist])
@@ -97,12 +101,12 @@ class Final:
         """Against rivals from all over the window, since its scene may have been the sound one."""
         everyone = self._faces or self._offer.contest.in_time_order()
         rivals = [one for one in everyone if one is not chosen]
-        field = [chosen, *rivals[:: max(len(rivals) // _RIVALS_EXPLAINED, 1)]]
+        field = [chosen, *rivals[:: max(math.ceil(len(rivals) / _RIVALS_EXPLAINED), 1)]]
         evidence = [replace(self.evidence(one), signals=measure(one.preview)) for one in field]
         return reasons_for_winner(rank_pictures(self._judge, evidence), 0)
 
     def _follow_faces(self, held: Sequence[Candidate]) -> dict[Candidate, list[Face]]:
-        """The faces of each candidate that could win by them. Empty if the scene shows none.
+        """The faces of each candidate that could win by them. Empty if faces decide nothing.
 
         Large faces are followed through the small pictures that every candidate has. Small ones
         need whole frames, so only those that stayed decoded contend.
@@ -113,12 +117,14 @@ class Final:
         contenders = [members[row] for row in np.argsort(-leads) if leads[row] > -_REACH]
         held = [contender for contender in contenders if contender in held]
         faces = self._in_frame(held[0]) if held else self._in_preview(champion)
-        # The best frame may be one in which the face is turned away.
-        others = (self._in_preview(one) for one in self._offer.finalists[:2] if one not in held[:1])
-        if not (faces := faces or next(filter(None, others), [])):
+        if not faces:
+            # The best frame may be one in which the face is turned away.
+            others = (one for one in self._offer.finalists if one not in held[:1])
+            faces = next(map(self._in_preview, others), [])
+        largest = max((face.size_share for face in faces), default=0)
+        if largest < _TELLING_FACE_SHARE and not any(face.eyes_closed > 0.2 for face in faces):
             return {}
-        side_px = (champion.preview.size / 3) ** 0.5
-        is_large = max(face.size_share for face in faces) * side_px >= MIN_FACE_PX
+        is_large = largest * (champion.preview.size / 3) ** 0.5 >= MIN_FACE_PX
         examine = self._in_preview if is_large or not held else self._in_frame
         followed = {}
         for contender in members:

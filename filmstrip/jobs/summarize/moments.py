@@ -15,7 +15,7 @@ from filmstrip.video.decoder import DecodedFrame
 from filmstrip.video.footage import Footage
 from filmstrip.video.windows import Window
 from triage_model.errors import InputError
-from triage_model.measure.faces.detect import find_faces
+from triage_model.pictures import FINE_AREA_PX
 from triage_model.runtime.judge import Judge
 
 # A time printed to the millisecond still means the frame that it was taken from.
@@ -51,16 +51,15 @@ def windows_at(footage: Footage, times_s: Iterable[float]) -> list[Window]:
 
 
 def winners_at(
-    footage: Footage, judge: Judge, windows: Sequence[Window], pool: Executor, *, with_faces: bool
+    footage: Footage, judge: Judge, windows: Sequence[Window], pool: Executor
 ) -> Iterator[Winner]:
     """The first frame of each window, where it can be decoded."""
     by_pts = {int(footage.index.pts[window.frames[0]]): window for window in windows}
 
     def winner(decoded: DecodedFrame) -> Winner:
         display, window = footage.display, by_pts[decoded.pts]
-        score = judge.assess(display.for_model(decoded.frame)).result().score
-        faces = find_faces(display.for_faces(decoded.frame)) if with_faces else []
-        return Winner(window, window.start_s, decoded.frame, score, 1, (), tuple(faces))
+        score = judge.assess(display.for_model(decoded.frame, FINE_AREA_PX)).result().score
+        return Winner(window, window.start_s, decoded.frame, score, 1, ())
 
     def run(rows: Sequence[int]) -> list[Winner]:
         return [winner(decoded) for decoded in _decode(footage, rows) if decoded.pts in by_pts]

@@ -91,8 +91,7 @@ class Picker:
         windows = windows_at(footage, self._options.at_s)
         self._window_count = len(windows)
         presenter = self._presenter(footage, len(windows))
-        needs_faces = bool(self._options.aspect or self._options.enhance)
-        winners = winners_at(footage, self._judge, windows, pool, with_faces=needs_faces)
+        winners = winners_at(footage, self._judge, windows, pool)
         for picked in pool.map(presenter.present, winners, buffersize=footage.thread_count):
             self._picked_count += 1
             self._on_progress(self._picked_count / len(windows))

@@ -21,6 +21,7 @@ from filmstrip.video.footage import Footage
 from filmstrip.video.windows import Window
 from triage_model.enhance.crop import Size
 from triage_model.errors import LimitError
+from triage_model.measure.faces.measure import locate_faces
 from triage_model.runtime.judge import Judge
 
 if TYPE_CHECKING:
@@ -143,7 +144,7 @@ class Presenter:
             from triage_model.enhance.colour_search import choose_grade, describe_grade
 
             picture = self._footage.display.picture(winner.frame)
-            if grade := choose_grade(picture, winner.faces, self._judge, self._bank):
+            if grade := choose_grade(picture, locate_faces(picture), self._judge, self._bank):
                 return grade.apply, tuple(describe_grade(picture, grade))
         return lambda picture: picture, ()
 
@@ -151,7 +152,8 @@ class Presenter:
         if not (self._options.poster or self._options.aspect):
             return Framing()
         picture = self._footage.display.picture(winner.frame)
-        framing = choose_framing(picture, winner.faces, self._options.aspect, self._judge)
+        faces = locate_faces(picture) if self._options.aspect else []
+        framing = choose_framing(picture, faces, self._options.aspect, self._judge)
         self._cropping_losses[winner.time_s] = framing.warnings
         return framing
 

@@ -6,7 +6,6 @@ from fractions import Fraction
 import av
 
 from filmstrip.video.windows import Window
-from triage_model.measure.faces.detect import FaceBox
 from triage_model.pictures import Pixels
 
 
@@ -25,8 +24,6 @@ class Winner:
     score: float
     candidate_count: int
     reasons: tuple[str, ...]
-    faces: tuple[FaceBox, ...] = ()
-    """In the pixels of the frame as it is shown at full size."""
     runners_up: tuple[Rival, ...] = ()
     """Best first."""
     rank: int | None = None
