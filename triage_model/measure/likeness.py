@@ -48,7 +48,8 @@ def same_scene(looks: Sequence[Look]) -> np.ndarray:
     substances = np.stack([look.substance for look in looks])
     layouts = np.stack([look.layout for look in looks])
     by_substance = np.interp(substances @ substances.T, _SAME_SUBSTANCE, (0, 1))
-    return np.maximum(by_substance, np.interp(layouts @ layouts.T, _SAME_LAYOUT, (0, 1)))
+    by_layout = np.interp(layouts @ layouts.T, _SAME_LAYOUT, (0, 1))
+    return np.asarray(np.maximum(by_substance, by_layout))
 
 
 def _unit(vector: np.ndarray) -> Floats:
