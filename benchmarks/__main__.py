@@ -6,7 +6,7 @@ from benchmarks.inputs import Inputs
 
 _SUITES = (
     *("speed", "picks", "quality", "blind", "strip", "shots"),
-    *("service", "sources", "cull", "enhance", "library", "jobs"),
+    *("service", "sources", "cull", "enhance", "library", "jobs", "gpu"),
 )
 
 parser = argparse.ArgumentParser("python -m benchmarks", description="Filmstrip beside its peers.")

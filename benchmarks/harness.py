@@ -75,7 +75,8 @@ def thumbnail_filter(
     video: Path, count: int = WINDOW_COUNT, *, keyframes_only: bool = False
 ) -> Command:
     frame_count = sum("K" in flags or not keyframes_only for flags in packet_flags(video))
-    source = ffmpeg.input(str(video), **({"skip_frame": "nokey"} if keyframes_only else {}))
+    skipping = {"discard": "nokey", "skip_frame": "nokey"} if keyframes_only else {}
+    source = ffmpeg.input(str(video), **skipping)
     batches = source.video.filter("scale", 480, -2).filter(
         "thumbnail", max(math.ceil(frame_count / count), 2)
     )

@@ -74,7 +74,9 @@ class Inputs:
         return sorted(path for path in self.footage.iterdir() if path.suffix in (".mp4", ".webm"))
 
     def reference(self, name: str) -> Path:
-        """80 s of 1080p30 as a `phone` or an `export` has it, or the export looped to be `long`."""
+        """80 s of 1080p30 as a `phone` or an `export` has it, looped to be `long` or cut `short`."""
+        if name == "short":
+            return self._write(name, ffmpeg.input(str(self.reference("phone")), t=3), c="copy")
         if name == "long":
             looped = ffmpeg.input(str(self.reference("export")), stream_loop=14)
             return self._write("long", looped, c="copy")

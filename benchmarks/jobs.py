@@ -180,7 +180,7 @@ def _parts_s(video: Path, options: dict[str, Any]) -> list[float]:
     name = options.get("output", "strip.jpg")
     options = options | ({"output": (), "sprite_width_px": 320} if "output" in options else {})
     model_s, started_s = model_seconds(), time.process_time()
-    with _timed(Final, "_examine") as faces_s, _timed(Presenter, "present") as outputs_s:
+    with _timed(Final, "_follow_faces") as faces_s, _timed(Presenter, "present") as outputs_s:
         summary = filmstrip.summarize(video, **options)
     model_s, picked_s = model_seconds() - model_s, time.process_time()
     list(render(summary, name, ExportOptions("", "")))

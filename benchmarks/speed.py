@@ -9,7 +9,7 @@ from benchmarks.inputs import Inputs
 def report(inputs: Inputs, repeat_count: int) -> None:
     results = {
         name: race(_tools(inputs.reference(name)), repeat_count)
-        for name in ("phone", "export", "long")
+        for name in ("phone", "export", "long", "short")
     }
     rows = [["Tool", *results]]
     for tool in results["phone"]:
@@ -31,6 +31,7 @@ def report(inputs: Inputs, repeat_count: int) -> None:
 def _tools(video: Path) -> dict[str, list[Command]]:
     tools: dict[str, list[Command]] = {
         "Filmstrip": [[FILMSTRIP, video]],
+        "Filmstrip `--effort fast`": [[FILMSTRIP, video, "--effort", "fast"]],
         "ffmpeg `thumbnail`": [thumbnail_filter(video)],
         "The same on keyframes only": [thumbnail_filter(video, keyframes_only=True)],
         "vcsi": [["vcsi", video, "-g", "5x1", "-s", "30", "-o", "strip.jpg"]],
@@ -42,4 +43,7 @@ def _tools(video: Path) -> dict[str, list[Command]]:
     if video.stem == "long":
         # Decoding every frame of it takes minutes.
         del tools["ffmpeg `thumbnail`"]
+    if video.stem == "short":
+        # It has too few keyframes to fill a strip.
+        del tools["The same on keyframes only"]
     return tools

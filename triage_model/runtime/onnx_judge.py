@@ -6,7 +6,8 @@ import numpy as np
 from PIL import Image
 
 from triage_model.pictures import Floats, Pixels, is_model_size, pad_for_encoder, resize_for_model
-from triage_model.runtime.judge import Assessment, Judge, core_count
+from triage_model.runtime.devices import core_count
+from triage_model.runtime.judge import Assessment, Judge
 from triage_model.runtime.model_folder import ENCODER_FILE, HEAD_FILE, ModelFolder
 from triage_model.runtime.onnx_session import load_session
 
