@@ -235,6 +235,23 @@ def test_each_face_of_a_large_group_has_its_row_and_its_verdict(tab, crowds, siz
     assert re.match(r"\d+ faces were too small to check", *tab.texts("#faces-note"))
 
 
+def test_a_huge_album_has_only_the_cards_in_view(tab, plain):
+    page = plain.read_text("utf-8")
+    text = re.search('type="application/json">(.*?)</script>', page)[1]
+    data = json.loads(text)
+    [photo] = (single := data["series"][-1])["photos"]
+    photos = (photo | {"id": str(number), "name": f"{number}.jpg"} for number in range(5000))
+    data["series"] = [single | {"photos": [one]} for one in photos]
+    (huge := plain.with_name("huge.html")).write_text(page.replace(text, json.dumps(data)), "utf-8")
+    tab.open(huge)
+    tab.press("End Left")
+    tab.driver.refresh()
+    assert (tab.texts("[aria-current=true] .name"), len(cards(tab)) < 60) == (["4998.jpg"], True)
+    assert 0 < tab.box("[aria-current=true]")["bottom"] <= DESKTOP[1]
+    tab.run("scroller.scrollTop = 0")
+    wait_for(lambda: cards(tab)[0] == "0.jpg")
+
+
 CONTRAST = """{
   const light = (colour) => colour.match(/[\\d.]+/g).slice(0, 3)
     .map((level) => ((level / 255 + 0.055) / 1.055) ** 2.4)

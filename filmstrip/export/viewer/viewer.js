@@ -5,8 +5,9 @@ import { album } from "album";
 import { isUnsaved } from "choices";
 import { byId, element } from "dom";
 import { ignoreSecondClicks } from "gestures";
+import { showCurrentCard } from "grid";
 import { memory } from "memory";
-import { buildOverview, drawOverview, showCurrentCard } from "overview";
+import { buildOverview, drawOverview } from "overview";
 import { followAddress, place, restorePlace } from "place";
 import { drawReview } from "review";
 
@@ -78,7 +79,7 @@ addEventListener("click", (event) => {
 // A clicked button takes no focus, or Space and Enter would press it again.
 addEventListener("mousedown", (event) => event.target.closest("button") && event.preventDefault());
 addEventListener("popstate", act(followAddress));
-addEventListener("resize", () => place.isOpen && draw());
+addEventListener("resize", draw);
 addEventListener("storage", (event) => {
   memory.refresh(event.key);
   // Another tab's step comes as one event for each photo.

@@ -8,7 +8,7 @@ import { canRedo, canUndo, choose, keepersOf, redo, undo } from "choices";
 import { byId, say } from "dom";
 import { adoptEarlier, forgetEarlier } from "earlier";
 import { hasFaces } from "faces";
-import { columnCount } from "overview";
+import { columnCount } from "grid";
 import { goTo, place, position, setOpen, stepPhoto, stepSeries } from "place";
 import { layout } from "review";
 import { saveChoices } from "saving";

@@ -1,4 +1,4 @@
-// The album as Filmstrip culled it. Nothing here changes.
+// The album as Filmstrip culled it.
 
 import { byId } from "dom";
 

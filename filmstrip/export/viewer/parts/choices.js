@@ -6,8 +6,9 @@ import { memory } from "memory";
 const UNSAVED_KEY = `unsaved:${album.path}`;
 const [undoSteps, redoSteps] = [[], []];
 
-const choiceKey = (photo) => `choice:${photo.id}`;
-const seenKey = (photo) => `seen:${photo.id}`;
+// Made once, since counting an album looks up each many times.
+const choiceKey = (photo) => (photo.choiceKey ??= `choice:${photo.id}`);
+const seenKey = (photo) => (photo.seenKey ??= `seen:${photo.id}`);
 
 /** The browser's `{outcome, atMs}`, which a cull's later choice may have overtaken. */
 export const storedChoice = (photo) => memory.get(choiceKey(photo));

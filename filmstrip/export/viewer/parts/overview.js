@@ -1,17 +1,11 @@
-// The first screen: a card for each series.
+// The first screen: counts, filters and notices, above a card for each series.
 
-import { album, allPhotos, fileName, pictureOf } from "album";
-import { isReviewed, keepersOf, tagsOf } from "choices";
-import { byId, copyOf, counted, element, setTags, setTexts } from "dom";
+import { album, allPhotos } from "album";
+import { isReviewed, keepersOf } from "choices";
+import { byId, counted, element, setTexts } from "dom";
 import { earlierOutcomes } from "earlier";
+import { drawGrid, seriesOfCard } from "grid";
 import { FILTERS, goTo, place, setFilter, setOpen } from "place";
-
-const [screen, grid] = [byId("overview"), byId("grid")];
-const cards = new Map();
-// What each card shows now, so that only those that change are drawn again.
-const drawn = new Map();
-
-export const columnCount = () => getComputedStyle(grid).gridTemplateColumns.split(" ").length;
 
 /** `act` makes a handler that draws the page again. */
 export function buildOverview(act) {
@@ -19,56 +13,31 @@ export function buildOverview(act) {
   for (const filter of Object.keys(FILTERS)) {
     byId("filters").append(element("button", { value: filter, onclick: act(() => setFilter(filter)) }));
   }
-  for (const series of album.series) {
-    const card = grid.appendChild(copyOf("card"));
-    card.onclick = act(() => {
-      goTo(series);
-      setOpen(true);
-    });
-    cards.set(series, card);
-  }
-  grid.addEventListener("error", showPicturesMissing, { capture: true, once: true });
+  const open = act((card) => {
+    goTo(seriesOfCard(card));
+    setOpen(true);
+  });
+  byId("grid").addEventListener("click", ({ target }) => target.closest(".card") && open(target.closest(".card")));
+  byId("grid").addEventListener("error", showPicturesMissing, { capture: true, once: true });
+  byId("scroller").addEventListener("scroll", drawGrid);
+  byId("left-out").addEventListener("toggle", drawGrid);
   byId("left-out").hidden = !album.leftOut.length;
   setTexts(byId("left-out"), { summary: `${counted(album.leftOut.length, "file")} left out` });
   for (const text of album.leftOut) byId("left-out").lastElementChild.append(element("li", {}, text));
 }
 
 export function drawOverview() {
-  const listed = new Set(place.listed);
-  let keeperCount = 0;
-  for (const series of album.series) {
-    const keepers = keepersOf(series);
-    keeperCount += keepers.length;
-    drawCard(series, keepers, listed.has(series));
-  }
+  const keeperCount = album.series.reduce((count, series) => count + keepersOf(series).length, 0);
   const reviewed = `${album.series.filter(isReviewed).length} of ${album.series.length} series reviewed`;
   byId("counts").textContent = `${counted(allPhotos.length, "photo")} · ${keeperCount} kept · ${reviewed}`;
-  byId("empty").hidden = listed.size > 0;
+  byId("empty").hidden = place.listed.length > 0;
   drawFilters();
   drawOffer();
-}
-
-export function showCurrentCard() {
-  const card = cards.get(place.series);
-  card.focus({ preventScroll: true });
-  card.scrollIntoView({ block: "nearest" });
-}
-
-function drawCard(series, keepers, isListed) {
-  const [card, shown, tags] = [cards.get(series), keepers[0] ?? series.photos[0], tagsOf(series)];
-  const state = [shown.id, keepers.length, isListed, tags].join();
-  if (drawn.get(series) === state) return;
-  drawn.set(series, state);
-  card.hidden = !isListed;
-  card.title = shown.name;
-  card.classList.toggle("unkept", !keepers.length);
-  card.querySelector("img").src = pictureOf(shown, "thumbnail");
-  setTexts(card, { ".name": fileName(shown.name), ".tally": `${keepers.length} of ${series.photos.length} kept` });
-  setTags(card.querySelector(".tags"), tags);
+  drawGrid();
 }
 
 function drawFilters() {
-  for (const button of screen.querySelectorAll("#filters button")) {
+  for (const button of byId("filters").children) {
     const count = album.series.filter(FILTERS[button.value]).length;
     button.textContent = `${button.value} ${count}`;
     button.ariaPressed = button.value === place.filter;
@@ -83,7 +52,6 @@ function drawOffer() {
 }
 
 function showPicturesMissing() {
-  const folder = album.picturesName;
-  byId("missing").hidden = false;
-  byId("missing").textContent = `Pictures are missing. Put the folder ${folder} beside this page, or cull again.`;
+  const advice = `Put the folder ${album.picturesName} beside this page, or cull again.`;
+  Object.assign(byId("missing"), { hidden: false, textContent: `Pictures are missing. ${advice}` });
 }
