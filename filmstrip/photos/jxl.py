@@ -1,7 +1,7 @@
 """JPEG XL, through libjxl in the `jxl` extra."""
 
 from collections.abc import Iterator
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 from PIL import ExifTags, Image
@@ -50,9 +50,9 @@ class JxlImage(Image.Image):
 
         pixels = np.atleast_3d(imagecodecs.jpegxl_decode(self._data, 0))[..., : len(self.mode)]
         white = 1 if pixels.dtype.kind == "f" else 2 ** self.info["bit_depth"] - 1
-        return np.clip(pixels * np.float32(65535 / white) + 0.5, 0, 65535).astype(np.uint16)
+        return np.asarray(np.clip(pixels * np.float32(65535 / white) + 0.5, 0, 65535), np.uint16)
 
-    def load(self) -> Image.core.PixelAccess | None:
+    def load(self) -> Any:
         if self._im is None:
             levels = (self.deep_pixels() >> 8).astype(np.uint8)
             self.im = Image.frombytes(self.mode, self.size, levels.tobytes()).im

@@ -103,7 +103,7 @@ class Subject:
         if not parts:
             return np.zeros((0, 4))
         low, high = np.min(parts, axis=0)[:2], np.max(parts, axis=0)[2:]
-        return np.clip([[*(low - _OUTLINE_MARGIN), *(high + _OUTLINE_MARGIN)]], 0, 1)
+        return np.asarray(np.clip([[*(low - _OUTLINE_MARGIN), *(high + _OUTLINE_MARGIN)]], 0, 1))
 
     @property
     def _weights(self) -> np.ndarray:

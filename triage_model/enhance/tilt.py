@@ -53,13 +53,13 @@ def line_evidence(photo: Image.Image) -> Floats:
     scale = (_AREA_PX / (photo.width * photo.height)) ** 0.5
     size = (max(round(photo.width * scale), 32), max(round(photo.height * scale), 32))
     grey = photo.convert("L").resize(size, Image.Resampling.BICUBIC)
-    down, across = np.gradient(_blur(np.asarray(grey, np.float32), 2))
+    down, across = map(np.asarray, np.gradient(_blur(np.asarray(grey, np.float32), 2)))
     # The structure tensor gives an edge's direction far more exactly than one gradient does.
     spread, shear = _blur(across**2 - down**2, 3), _blur(2 * across * down, 3)
     upright = _summarise(*_vote(across, spread, shear))
     # Transposing turns horizontals into verticals that lean the other way.
     lying = _summarise(*_vote(down.T, -spread.T, shear.T))[:, ::-1]
-    return np.log1p(np.concatenate([upright, lying]) / 10, dtype=np.float32)
+    return np.asarray(np.log1p(np.concatenate([upright, lying]) / 10), np.float32)
 
 
 def _vote(across: Floats, spread: Floats, shear: Floats) -> tuple[np.ndarray, np.ndarray]:
