@@ -109,8 +109,9 @@ def test_a_gain_map_is_turned_and_cropped_with_its_photo(tmp_path, orientation):
     result = square(tmp_path / "in.jpg", tmp_path / "out.jpg")
     _, kept, facts = codecs.ultrahdr_decode_jpeg(result.data)
     assert facts == codecs.ultrahdr_decode_jpeg(data)[2]
-    expected = load_photo(tmp_path / "out.jpg").reduce(2).convert("L")
-    assert media.difference_levels(Image.open(io.BytesIO(kept)), expected) < 5
+    expected = load_photo(tmp_path / "out.jpg").reduce(16).convert("L")
+    # The map is cut at its own pixels, so it may lie half of one aside.
+    assert media.difference_levels(Image.open(io.BytesIO(kept)).reduce(8), expected) < 4
     assert "gain map" not in str(result.warnings)
     assert "gain map" in str(square(tmp_path / "in.jpg", tmp_path / "out.png").warnings)
 

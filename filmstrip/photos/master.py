@@ -18,7 +18,7 @@ from filmstrip.photos.metadata import Metadata, read_metadata
 from filmstrip.sources.source import Source
 from triage_model.enhance.crop import Crop
 from triage_model.enhance.grade import Grade
-from triage_model.runtime.judge import core_count
+from triage_model.runtime.devices import core_count
 
 MOTION_VIDEO = "the Motion Photo's video"
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import ThreadPoolExecutor
 
-from triage_model.runtime.judge import core_count
+from triage_model.runtime.devices import core_count
 
 # Each thread may hold a whole photo.
 _MAX_THREADS = 8
