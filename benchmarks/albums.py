@@ -81,6 +81,15 @@ def linked_album(photos: Sequence[Path], folder: Path, count: int) -> Path:
     return folder
 
 
+def timed_album(photos: Sequence[Path], folder: Path, count: int) -> Path:
+    """These photos over and over, each time a second later, so that none is a copy of another."""
+    if not folder.exists():
+        for number, photo in zip(range(count), itertools.cycle(photos)):
+            with Image.open(photo) as picture:
+                write_timed(folder, number, picture)
+    return folder
+
+
 def pillow_decoding(photos: Sequence[Path]) -> list[str | Path]:
     """The command of the baseline, which only decodes."""
     code = "import sys, PIL.Image as I\nfor path in sys.argv[1:]: I.open(path).load()"

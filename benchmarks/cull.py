@@ -1,13 +1,14 @@
 """Grouping, fine focus, and the cost of large photos and large albums."""
 
 import itertools
+import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image, ImageFilter
+from PIL import Image, ImageFilter, ImageOps
 
 import filmstrip
 from benchmarks import albums
@@ -18,6 +19,10 @@ from triage_model.training.faults import ellipse_mask
 
 _STILLS_PER_CLIP = 8
 _RANKED_COUNT = 40
+_STRANGER_COUNT = 500
+_ORIGINAL_COUNT = 25
+# A copy's share of its original's side, its JPEG quality, and whether it keeps the EXIF.
+_COPIES = ((0.8, 75, False), (0.4, 60, False), (0.5, 90, True), (1, 60, True))
 _MIN_SIFT_INLIERS = 10
 # The centre and the radii of the blurred subject, as shares of the picture.
 _SUBJECTS = (((0.5, 0.5), 0.3), ((0.5, 0.5), 0.18), ((0.36, 0.45), 0.2), ((0.64, 0.55), 0.2))
@@ -25,6 +30,8 @@ _SUBJECTS = (((0.5, 0.5), 0.3), ((0.5, 0.5), 0.18), ((0.36, 0.45), 0.2), ((0.64,
 
 def report(inputs: Inputs, repeat_count: int) -> None:
     _grouping(inputs)
+    strangers(inputs.footage.parent)
+    copies(inputs.footage.parent)
     with tempfile.TemporaryDirectory() as folder:
         outcomes = list(_focus_outcomes(inputs.photos, Path(folder)))
     print(f"\nThe sharp subject wins in {sum(outcomes)} of {len(outcomes)} pairs")
@@ -62,6 +69,35 @@ def _grouping(inputs: Inputs) -> None:
             by_sift = _sift_series([path for one in truth for path in one])
         rows.append([name, albums.pair_f1(truth, found), albums.pair_f1(truth, by_sift)])
     print_table("Pair F1 of the series found", rows)
+
+
+def strangers(data: Path) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        for path in sorted((data / "scored-crops" / "images").iterdir())[:_STRANGER_COUNT]:
+            shutil.copy(path, folder)
+        sizes = [len(series.photos) for series in filmstrip.cull(folder, cache=False).series]
+    joined_count = sum(size for size in sizes if size > 1)
+    print(f"\nOf {sum(sizes)} unrelated photos with no times, {joined_count} share a series")
+
+
+def copies(data: Path) -> None:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        sources = sorted((data / "framing-votes" / "images").iterdir())[:_ORIGINAL_COUNT]
+        originals = [
+            albums.write_timed(folder, 600 * number, load_for_model(source))
+            for number, source in enumerate(sources)
+        ]
+        for path, (share, quality, has_exif) in itertools.product(originals, _COPIES):
+            with Image.open(path) as photo:
+                copy = ImageOps.scale(photo, share, Image.Resampling.LANCZOS)
+                target = folder / f"0-{share}-{path.name}"
+                copy.save(target, quality=quality, exif=photo.getexif() if has_exif else b"")
+        kept = {photo.path for photo in filmstrip.cull(folder, cache=False).keepers}
+    print(
+        f"\nOf {len(originals)} originals, each with {len(_COPIES)} copies, "
+        f"{len(kept & set(originals))} are kept, and so are {len(kept - set(originals))} copies"
+    )
 
 
 def _sift_series(paths: list[Path]) -> list[list[Path]]:
@@ -106,9 +142,7 @@ def _scaling(inputs: Inputs) -> None:
             albums.write_timed(folder, number, still)
     rows = [["Photos", "First run", "Second run", "Ratio"]]
     for count in (500, 5000):
-        album = albums.linked_album(
-            sorted(folder.iterdir()), inputs.cache / f"album-{count}", count
-        )
+        album = albums.timed_album(sorted(folder.iterdir()), inputs.cache / f"shoot-{count}", count)
         with tempfile.TemporaryDirectory() as scratch:
             command = ["env", f"XDG_CACHE_HOME={scratch}", FILMSTRIP, "cull", album]
             first, second = (run([*command, "-o", Path(scratch, "a.html")]) for _ in "12")

@@ -17,16 +17,16 @@ from filmstrip.photos.parallel import map_photos
 from triage_model.measure import scene
 from triage_model.pictures import Pixels, fine_pixels
 from triage_model.runtime.judge import Assessment, load_judge
-from triage_model.runtime.model_folder import open_model_folder
 from triage_model.training import faults
 from triage_model.training.judgements import Series, hold_out
 
 _VIEWS_PER_SINGLE = 4
-_CONTENT_WIDTH = 96
+_TEXTURE_WIDTH = 96
 _RIDGE = 0.3
 _FAULTS = (faults.defocus, faults.motion_blur, faults.underexposure, faults.overexposure)
 # Series that lie closer than this in the list may be one scene cut in two.
-_NEIGHBOUR_GAPS = (4, 40)
+_NEAREST_STRANGER = 4
+_STRANGER_COUNT = 60
 
 judge = load_judge()
 
@@ -55,30 +55,43 @@ def fit_projection(groups: list[np.ndarray]) -> dict[str, np.ndarray]:
     within += _RIDGE * within.diagonal().mean() * np.eye(len(within))
     spreads, directions = scipy.linalg.eigh(np.cov(means.T), within)
     # Partly whitened, so that a few strong directions do not decide alone.
-    projection = (directions * np.abs(spreads) ** -0.25)[:, -_CONTENT_WIDTH:]
+    projection = (directions * np.abs(spreads) ** -0.25)[:, -_TEXTURE_WIDTH:]
     return {"mean": means.mean(axis=0), "projection": projection.astype(np.float32)}
 
 
 def fit_odds(groups: list[list[scene.Scene]]) -> dict[str, np.ndarray]:
-    random, rows = np.random.default_rng(0), []
+    """Against many strangers for each match, since it is the rare look-alike that costs a photo."""
+    same, other = [], []
     for number, group in enumerate(groups):
+        gaps = range(_NEAREST_STRANGER, _NEAREST_STRANGER + _STRANGER_COUNT)
+        strangers = [groups[(number + gap) % len(groups)][0] for gap in gaps]
         for first, second in itertools.pairwise(group):
-            other = groups[(number + random.integers(*_NEIGHBOUR_GAPS)) % len(groups)][0]
-            rows += list(scene.SceneTable([first, second, other]).evidence(0, slice(1, 3)))
-    is_same = np.arange(len(rows)) % 2 == 0
-    fitted = LogisticRegression(C=10).fit(rows, is_same)
-    print(f"{fitted.score(rows, is_same):.1%} of {len(rows)} pairs are told rightly")
-    return {"weights": fitted.coef_[0], "bias": fitted.intercept_[0]}
+            rows = scene.SceneTable([first, second, *strangers]).evidence(0, slice(1, None))
+            same.append(rows[0])
+            other += list(rows[1:])
+    is_same = np.arange(len(same) + len(other)) < len(same)
+    fitted = LogisticRegression(alpha=0.1, max_iter=1000).fit(same + other, is_same)
+    # Log-odds for a pair that is as likely to match as not.
+    return {"weights": fitted.coef_[0], "bias": fitted.intercept_[0] + np.log(_STRANGER_COUNT)}
 
 
-train = [one for one in read_judgements(Path(sys.argv[1])) if one.split == "train"]
-# The odds come from scenes that the projection has not seen, or they would be too sure.
-for_projection, for_odds = (
-    map_photos(views, part, range(len(part))) for part in hold_out(train, 0)
-)
-embeddings = [np.tanh([one.embedding for _, one in group]) for group in for_projection]
-matcher = fit_projection(embeddings) | {"fingerprint": np.array(open_model_folder().fingerprint)}
-np.savez(scene.MATCHER_PATH, allow_pickle=False, **matcher)
-nobody = np.zeros(0, np.float32)
-matcher |= fit_odds([[scene.describe_scene(*view, nobody) for view in one] for one in for_odds])
-np.savez(scene.MATCHER_PATH, allow_pickle=False, **matcher)
+def scenes(series: Series, seed: int) -> list[scene.Scene]:
+    nobody = np.zeros(0, np.float32)
+    return [scene.describe_scene(*view, nobody) for view in views(series, seed)]
+
+
+def main(rated_photos: Path) -> None:
+    train = [one for one in read_judgements(rated_photos) if one.split == "train"]
+    # The odds come from scenes that the projection has not seen, or they would be too sure.
+    for_projection, for_odds = hold_out(train, 0)
+    matcher = scene.load_matcher()
+    if matcher["fingerprint"] != judge.descriptor_fingerprint:
+        groups = map_photos(views, for_projection, itertools.count())
+        matcher |= fit_projection([np.tanh([one.descriptor for _, one in g]) for g in groups])
+        matcher["fingerprint"] = np.array(judge.descriptor_fingerprint)
+    matcher |= fit_odds(map_photos(scenes, for_odds, itertools.count()))
+    np.savez(scene.MATCHER_PATH, allow_pickle=False, **matcher)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

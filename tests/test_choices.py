@@ -56,7 +56,7 @@ def test_format_1_drops_no_stranger_that_has_taken_a_name(album, tmp_path):
 
 def test_a_new_shoot_under_the_same_names_is_not_chosen(album, choices):
     filmstrip.cull(album, choices=choices, xmp=True)
-    save_shot(album / "c1.jpg", landscape(4), 5)
+    save_shot(album / "c1.jpg", landscape(4), 900)
     culling = filmstrip.cull(album, choices=choices)
     assert (kept(culling), len(culling.warnings)) == (["a2_sharp", "b2_blurred", "c1"], 1)
     for name in ("b1_sharp", "b2_blurred"):

@@ -101,7 +101,7 @@ def test_choices_follow_content_and_not_names(tab, album):
     tab.press("Enter Right k Down Down x Esc")
     (album / "a1_soft.jpg").rename(album / "renamed.jpg")
     save_shot(album / "a4_new.jpg", media.blurred(landscape(1), 4), 2)
-    save_shot(album / "c1.jpg", landscape(4), 5)
+    save_shot(album / "c1.jpg", landscape(4), 900)
     tab.open(viewer_of(album))
     assert cards(tab) == ["renamed.jpg", *SUGGESTED[1:]]
     assert tab.texts(".card .tag") == ["chosen", "new photos", "seen"]

@@ -1,6 +1,6 @@
 """Everything that the ranking needs to know about a photo."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from PIL import Image
@@ -36,4 +36,6 @@ def examine(
     assessment = judge.assess(model_pixels)
     crowd = examine_crowd(photo, lambda pixel_count: load_photo(path, min_pixels=pixel_count))
     signals, focus = measure(model_pixels), measure_focus(photo)
-    return Examined(Evidence(assessment.result(), signals, crowd.faces, focus), crowd)
+    # Photos have no dissolves or subtitles, and signs and reflections would pass for them.
+    as_photo = replace(assessment.result(), lettering=0, dissolve=0)
+    return Examined(Evidence(as_photo, signals, crowd.faces, focus), crowd)

@@ -33,13 +33,16 @@ _SAME_PERSON_COSINE = 0.65
 @dataclass(frozen=True)
 class Scene:
     content: Floats
+    """What it shows, by the layout tower. Different takes of one subject agree in this."""
+    texture: Floats
+    """How it looks up close, by the first tower. This tells apart two subjects of a kind."""
     colours: Floats
     """Square roots of a Lab histogram, so that a dot product measures overlap."""
     layout: Pixels
     """The whole picture, tiny."""
     damage: float
     people: Floats
-    """The content of the head and shoulders of each main person, one a row."""
+    """The texture of the head and shoulders of each main person, one a row."""
 
     @property
     def shows_people(self) -> bool:
@@ -53,8 +56,8 @@ def load_matcher() -> dict[str, np.ndarray]:
         return dict(stored)
 
 
-def content_of(embedding: Floats) -> Floats:
-    """What a picture shows, with what framing and faults add to the embedding projected away."""
+def texture_of(embedding: Floats) -> Floats:
+    """The embedding, with what framing and faults add to it projected away."""
     matcher = load_matcher()
     known = np.tanh(embedding[: len(matcher["mean"])])
     return _unit((known - matcher["mean"]) @ matcher["projection"])
@@ -66,7 +69,8 @@ def describe_scene(model_pixels: Pixels, assessment: Assessment, people: Floats)
     lab = np.clip(to_lab(np.asarray(small)).reshape(-1, 3), *np.transpose(_COLOUR_RANGES))
     counts, _ = np.histogramdd(lab, _COLOUR_BINS, _COLOUR_RANGES)
     return Scene(
-        content=content_of(assessment.embedding),
+        content=np.zeros(1, np.float32) if assessment.content is None else assessment.content,
+        texture=texture_of(assessment.embedding),
         colours=_unit(np.sqrt(counts.ravel())),
         layout=np.asarray(small.reduce(_COLOUR_SIDE_PX // _LAYOUT_SIDE_PX)),
         damage=assessment.damage,
@@ -84,7 +88,7 @@ def describe_people(photo: Image.Image, faces: Sequence[Face], judge: Judge) -> 
             (x, y), reach = box.centre, _PORTRAIT_MARGIN * box.side_px / 2
             crop = photo.crop((x - reach, y - 0.8 * reach, x + reach, y + 1.2 * reach))
             portraits.append(judge.assess(resize_for_model(crop)))
-    rows = [content_of(portrait.result().embedding) for portrait in portraits]
+    rows = [texture_of(portrait.result().embedding) for portrait in portraits]
     return np.array(rows, np.float32)
 
 
@@ -96,6 +100,7 @@ class SceneTable:
             np.stack(rows)
             for rows in (
                 [scene.content for scene in scenes],
+                [scene.texture for scene in scenes],
                 [_shape(scene.layout) for scene in scenes],
                 [scene.colours for scene in scenes],
             )
@@ -103,13 +108,13 @@ class SceneTable:
         self._damages = np.array([scene.damage for scene in scenes])
 
     def evidence(self, row: int, others: slice) -> np.ndarray:
-        """Likeness of content, layout and colour, and two terms for a spoiled picture.
+        """Likeness of content, texture, layout and colour, and terms for a spoiled picture.
 
-        Blur hides content, so through those terms colour counts for more.
+        Blur hides content and texture, so through those terms colour counts for more.
         """
-        content, layout, colour = (view[others] @ view[row] for view in self._views)
+        likeness = np.stack([view[others] @ view[row] for view in self._views], axis=1)
         damage = np.maximum(self._damages[others], self._damages[row])
-        return np.stack([content, layout, colour, damage * content, damage * colour], axis=1)
+        return np.concatenate([likeness, damage[:, None] * likeness], axis=1)
 
     def log_odds(self, row: int, others: slice) -> np.ndarray:
         """That each of the others shows the same scene."""

@@ -20,6 +20,8 @@ _DISTANCE_COST = 1.5
 _MAX_DISTANCE_COST = 5
 _PAUSE_COST = 1.5
 _USUAL_PAUSE_S = 10
+# With no times, nothing says that neighbours were shot together.
+_UNTIMED_COST = 2.5
 _STRICTNESS_COSTS: dict[Strictness, float] = {"loose": -3, "normal": 0, "strict": 4}
 # A wrong join costs a keeper, and a wrong split only adds one. So a link needs these log-odds, by
 # the size of the smaller side: a lone spoiled shot joins easily, and a run of shots does not.
@@ -71,6 +73,7 @@ def _neighbour_links(
     """A roll is what one camera body shot, in order."""
     table = SceneTable([scenes[row] for row in roll])
     times_s = np.array([captures[row].time_s or 0 for row in roll])
+    cost += _UNTIMED_COST * (captures[roll[0]].time_s is None)
     for place in range(1, len(roll)):
         # Where times are missing or coarse, the order is only that of the names.
         first_at_this_time = int(times_s.searchsorted(times_s[place]))
