@@ -1,6 +1,5 @@
 """Reference videos, built from a folder of footage with the `ffmpeg` program and kept for reuse."""
 
-import itertools
 import random
 import shutil
 from dataclasses import dataclass
@@ -25,16 +24,6 @@ _ENCODINGS: dict[str, dict[str, object]] = {
     "export": {"b:v": "5M"},
 }
 _OTHER_CLIPS = ("handheld_frog_ornament.mp4", "archive_chaplin_bw.mp4")
-_SINGLE_SHOT_CLIPS = (
-    "action_dog_fetch.mp4",
-    "action_football_juggle.mp4",
-    "handheld_cockatoo.mp4",
-    "handheld_crystal_defocus.mp4",
-    "handheld_frog_ornament.mp4",
-    "face_blink_closeup.mp4",
-    "face_talking_expressions.mp4",
-    "steady_puppy.mp4",
-)
 _X264 = {"vcodec": "libx264", "preset": "veryfast"}
 _X265 = {"vcodec": "libx265", "preset": "ultrafast", "pix_fmt": "yuv420p10le"}
 _VP9 = {"vcodec": "libvpx-vp9", "deadline": "realtime", "cpu-used": 8}
@@ -74,7 +63,7 @@ class Inputs:
         return sorted(path for path in self.footage.iterdir() if path.suffix in (".mp4", ".webm"))
 
     def reference(self, name: str) -> Path:
-        """80 s of 1080p30 as a `phone` or an `export` has it, looped to be `long` or cut `short`."""
+        """80 s of 1080p30 as a `phone` or an `export` has it, looped `long` or cut `short`."""
         if name == "short":
             return self._write(name, ffmpeg.input(str(self.reference("phone")), t=3), c="copy")
         if name == "long":
@@ -115,20 +104,6 @@ class Inputs:
                 clip = clips[number % len(clips)]
                 shutil.copyfile(clip, folder / f"{number:03}{clip.suffix}")
         return folder
-
-    def spliced(self, shot_count: int) -> tuple[Path, list[int]]:
-        """Stretches of the single-shot clips, joined at random, and the frames where they join."""
-        generator, clips, lengths = random.Random(0), [], []
-        while len(clips) < shot_count:
-            if (clip := generator.choice(_SINGLE_SHOT_CLIPS)) not in clips[-1:]:
-                clips.append(clip)
-                lengths.append(generator.randint(15, 90))
-        shots = (
-            self._clip(clip, 4, 360, start_s=4 * generator.random()).trim(end_frame=length)
-            for clip, length in zip(clips, lengths, strict=True)
-        )
-        path = self._encode(f"spliced-{shot_count}", ffmpeg.concat(*shots), sc_threshold=0)
-        return path, list(itertools.accumulate(lengths[:-1]))
 
     def spoiled_reference(self, name: str, seed: int) -> SpoiledVideo:
         """`phone` or `export` with 3 clean seconds in each window."""

@@ -1,17 +1,13 @@
 """HDR, 4K AV1, sprites, decord, batches and cuts."""
 
-import itertools
 from pathlib import Path
 
 import ffmpeg
-import scenedetect
 
-import filmstrip
 from benchmarks.harness import FILMSTRIP, Command, print_table, race, thumbnail_filter, versus
 from benchmarks.inputs import WINDOW_COUNT, Inputs
 
 _BATCH_CLIP_COUNT = 200
-_SHOT_COUNT = 40
 
 
 def report(inputs: Inputs, repeat_count: int) -> None:
@@ -68,7 +64,6 @@ def report(inputs: Inputs, repeat_count: int) -> None:
     for job, peer, ours, theirs, count in contests:
         rows.append([job, peer, *versus(*race({"ours": [ours], "peer": theirs}, count).values())])
     print_table("Whole process", rows)
-    _cuts(inputs)
 
 
 def _sprites(video: Path, every_s: int) -> Command:
@@ -85,33 +80,3 @@ def _seeks(video: Path) -> Command:
         for window in range(WINDOW_COUNT)
     ]
     return ffmpeg.filter(frames, "hstack", WINDOW_COUNT).output("strip.jpg", vframes=1).compile()
-
-
-def _cuts(inputs: Inputs) -> None:
-    video, joins = inputs.spliced(_SHOT_COUNT)
-    rows = [["Tool", f"Of {len(joins)} made cuts, found", "False cuts"]]
-    for name, cuts in _cuts_by_tool(video).items():
-        rows.append([name, _shared_count(cuts, joins), len(cuts) - _shared_count(cuts, joins)])
-    print_table("Cuts in single-shot clips that were spliced at random", rows)
-    rows = [["Clip", "Filmstrip", "PySceneDetect, adaptive", "Found by both"]]
-    for clip in itertools.chain(*map(inputs.footage.glob, ("edited_*", "animation_*"))):
-        ours, theirs, _ = _cuts_by_tool(clip).values()
-        rows.append([clip.name, len(ours), len(theirs), _shared_count(ours, theirs)])
-    print_table("Cuts in edited footage", rows)
-
-
-def _cuts_by_tool(video: Path) -> dict[str, list[int]]:
-    summary = filmstrip.summarize(video, shots=True, effort="fast")
-    rate = summary.video.frame_rate
-    cuts = {"Filmstrip": [round(pick.window_start_s * rate) for pick in summary.frames[1:]]}
-    for name, detector in (
-        ("adaptive", scenedetect.AdaptiveDetector()),
-        ("content", scenedetect.ContentDetector()),
-    ):
-        scenes = scenedetect.detect(str(video), detector)
-        cuts[f"PySceneDetect, {name}"] = [start.frame_num for start, _ in scenes[1:]]
-    return cuts
-
-
-def _shared_count(cuts: list[int], others: list[int]) -> int:
-    return sum(any(abs(cut - other) <= 1 for other in others) for cut in cuts)

@@ -13,7 +13,6 @@ from typing import Literal, Self, get_args
 from triage_model.errors import OptionError, SetupError, needs_extra
 from triage_model.pictures import Floats, Pixels
 from triage_model.runtime.devices import card_problem, has_cuda_card
-from triage_model.runtime.devices import core_count as core_count
 from triage_model.runtime.model_folder import LAYOUT_WIDTH, open_model_folder
 
 Device = Literal["auto", "cpu", "cuda"]
