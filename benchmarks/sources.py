@@ -1,25 +1,23 @@
 """Videos by URL, through a loopback server that is as slow as a distant store."""
 
 import contextlib
-import math
 import os
 import sys
 import tempfile
 from pathlib import Path
 
-import ffmpeg
 import grpc
 
 from benchmarks.harness import (
     FILMSTRIP,
     Command,
-    packet_flags,
     picked_times_s,
     print_table,
     race,
     run,
+    thumbnail_filter,
 )
-from benchmarks.inputs import WINDOW_COUNT, Inputs
+from benchmarks.inputs import Inputs
 from benchmarks.service import soak
 from filmstrip.v1 import filmstrip_pb2 as pb
 from tests import media
@@ -74,10 +72,9 @@ def _report_times(web: WebServer, video: Path, repeat_count: int) -> None:
 
 def _keyframe_peer(video: Path, url: str) -> Command:
     """It is told the number of keyframes, which it would otherwise have to fetch."""
-    keyframe_count = sum("K" in flags for flags in packet_flags(video))
-    frames = ffmpeg.input(url, discard="nokey", skip_frame="nokey").video.filter("scale", 480, -2)
-    picks = frames.filter("thumbnail", math.ceil(keyframe_count / WINDOW_COUNT))
-    return picks.filter("tile", f"{WINDOW_COUNT}x1").output("strip.jpg", vframes=1).compile()
+    return [
+        url if part == str(video) else part for part in thumbnail_filter(video, keyframes_only=True)
+    ]
 
 
 def report_mixed_calls() -> None:

@@ -72,8 +72,9 @@ def otio():
         yield ask
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
+    """For one module at a time, since Playwright keeps an event loop running."""
     from playwright.sync_api import sync_playwright
 
     program = shutil.which("chromium") or shutil.which("google-chrome")

@@ -7,7 +7,7 @@ import av
 import pytest
 
 import filmstrip
-from filmstrip.jobs.cull import job as cull_job
+from filmstrip.photos import album
 from filmstrip.video import index_estimate, index_scan
 from tests import media
 
@@ -53,8 +53,8 @@ def test_the_frames_in_a_video(tmp_path, monkeypatch, name, scanned_bytes):
 
 
 def test_the_photos_in_an_album(series, monkeypatch):
-    monkeypatch.setattr(cull_job, "MAX_ALBUM_SIZE", 3)
+    monkeypatch.setattr(album, "MAX_ALBUM_SIZE", 3)
     assert sum(len(one.photos) for one in filmstrip.cull(series[0].parent).series) == 3
-    monkeypatch.setattr(cull_job, "MAX_ALBUM_SIZE", 2)
+    monkeypatch.setattr(album, "MAX_ALBUM_SIZE", 2)
     with pytest.raises(filmstrip.LimitError, match="limit of 2 photos"):
         filmstrip.cull(series[0].parent)

@@ -73,6 +73,8 @@ class KeepersRecord:
             if (copies := self._copies.get(path, {})) or decision:
                 name = path.relative_to(self.album).as_posix()
                 shots.append(_Shot(name, identity, decision, copies))
+        if not shots and not (self.folder / RECORD_NAME).exists():
+            return
         text = json.dumps(msgspec.to_builtins(_Stored(_FORMAT_VERSION, shots)))
         write_atomically(self.folder / RECORD_NAME, text.encode(), private_as=[self.album])
 
