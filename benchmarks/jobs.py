@@ -29,7 +29,7 @@ from benchmarks.harness import (
 )
 from benchmarks.inputs import VARIED, Inputs
 from filmstrip.export.formats import render
-from filmstrip.jobs.summarize.finals import Final
+from filmstrip.jobs.summarize import finals
 from filmstrip.jobs.summarize.presentation import Presenter
 from filmstrip.options import ExportOptions
 from tests import media
@@ -180,7 +180,7 @@ def _parts_s(video: Path, options: dict[str, Any]) -> list[float]:
     name = options.get("output", "strip.jpg")
     options = options | ({"output": (), "sprite_width_px": 320} if "output" in options else {})
     model_s, started_s = model_seconds(), time.process_time()
-    with _timed(Final, "_follow_faces") as faces_s, _timed(Presenter, "present") as outputs_s:
+    with _timed(finals, "follow_faces") as faces_s, _timed(Presenter, "present") as outputs_s:
         summary = filmstrip.summarize(video, **options)
     model_s, picked_s = model_seconds() - model_s, time.process_time()
     list(render(summary, name, ExportOptions("", "")))
@@ -189,8 +189,8 @@ def _parts_s(video: Path, options: dict[str, Any]) -> list[float]:
 
 
 @contextlib.contextmanager
-def _timed(owner: type, method_name: str) -> Iterator[list[float]]:
-    """Gathers the processor time of each call of a method."""
+def _timed(owner: object, method_name: str) -> Iterator[list[float]]:
+    """Gathers the processor time of each call of a function."""
     method: Callable[..., object] = getattr(owner, method_name)
     durations_s: list[float] = []
 

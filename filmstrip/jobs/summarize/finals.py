@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 
 import av
@@ -10,15 +10,14 @@ import numpy as np
 from PIL import Image
 
 from filmstrip.jobs.summarize.contest import Candidate
+from filmstrip.jobs.summarize.following import follow_faces
 from filmstrip.jobs.summarize.offers import Offer
 from filmstrip.jobs.summarize.winner import Rival, Winner
 from filmstrip.video.footage import Footage
-from triage_model.measure.faces.detect import MIN_FACE_PX
-from triage_model.measure.faces.measure import Face, examine_faces
 from triage_model.measure.signals import difference_levels, measure
 from triage_model.pictures import Pixels
 from triage_model.ranking.evidence import Evidence
-from triage_model.ranking.policy import CLEAR_LEAD, pair_leads, rank_pictures
+from triage_model.ranking.policy import CLEAR_LEAD, rank_pictures
 from triage_model.ranking.reasons import reasons_for_winner
 from triage_model.runtime.judge import Judge
 
@@ -26,11 +25,6 @@ _RIVALS_EXPLAINED = 4
 _RUNNER_UP_COUNT = 3
 _LOOK_ALIKE_LEVELS = 25
 _NOISE_LEVELS = 3
-# Log-odds. No look on a face makes up for more than this.
-_REACH = 8
-# Of a frame's side. In a face below the first a viewer notices nothing, and below the second only
-# a blink.
-_LEAST_FACE_SHARE, _TELLING_FACE_SHARE = 0.06, 0.08
 # In frames of 1080p. A finalist that takes more to decode again must lead clearly.
 _CHEAP_DECODING = 12
 
@@ -39,7 +33,7 @@ class Final:
     def __init__(self, judge: Judge, footage: Footage, offer: Offer) -> None:
         self._judge, self._footage, self._offer = judge, footage, offer
         held = [member for member in offer.members if member.frame is not None]
-        self._faces = self._follow_faces(held)
+        self._faces = follow_faces(judge, footage.display, offer)
         spare = held if any(map(self._is_dear, offer.finalists)) else []
         self._field = offer.contest.from_the_middle(self._faces or [*offer.finalists, *spare])
         evidence = [self.evidence(finalist) for finalist in self._field]
@@ -104,43 +98,6 @@ class Final:
         field = [chosen, *rivals[:: max(math.ceil(len(rivals) / _RIVALS_EXPLAINED), 1)]]
         evidence = [replace(self.evidence(one), signals=measure(one.preview)) for one in field]
         return reasons_for_winner(rank_pictures(self._judge, evidence), 0)
-
-    def _follow_faces(self, held: Sequence[Candidate]) -> dict[Candidate, list[Face]]:
-        """The faces of each candidate that could win by them. Empty if faces decide nothing.
-
-        Large faces are followed through the small pictures that every candidate has. Small ones
-        need whole frames, so only those that stayed decoded contend.
-        """
-        members, champion = self._offer.members, self._offer.champion
-        seen = [member.seen for member in members]
-        leads = pair_leads(self._judge, seen, [champion.seen] * len(seen))
-        contenders = [members[row] for row in np.argsort(-leads) if leads[row] > -_REACH]
-        held = [contender for contender in contenders if contender in held]
-        faces = self._in_frame(held[0]) if held else self._in_preview(champion)
-        if not faces:
-            # The best frame may be one in which the face is turned away.
-            others = (one for one in self._offer.finalists if one not in held[:1])
-            faces = next(map(self._in_preview, others), [])
-        largest = max((face.size_share for face in faces), default=0)
-        if largest < _TELLING_FACE_SHARE and not any(face.eyes_closed > 0.2 for face in faces):
-            return {}
-        is_large = largest * (champion.preview.size / 3) ** 0.5 >= MIN_FACE_PX
-        examine = self._in_preview if is_large or not held else self._in_frame
-        followed = {}
-        for contender in members:
-            if contender in (contenders if is_large or not held else held):
-                followed[contender] = examine(contender, faces)
-                faces = followed[contender] or faces
-        return followed
-
-    def _in_preview(self, candidate: Candidate, expected: Sequence[Face] = ()) -> list[Face]:
-        return examine_faces(Image.fromarray(candidate.preview), expected)
-
-    def _in_frame(self, candidate: Candidate, expected: Sequence[Face] = ()) -> list[Face]:
-        assert candidate.frame is not None
-        picture = self._footage.display.for_faces(candidate.frame)
-        least_px = _LEAST_FACE_SHARE * (picture.width * picture.height) ** 0.5
-        return examine_faces(picture, expected, max(least_px, MIN_FACE_PX))
 
     def _is_dear(self, candidate: Candidate) -> bool:
         index = self._footage.index
