@@ -77,11 +77,11 @@ def thumbnail_filter(
     frame_count = sum("K" in flags or not keyframes_only for flags in packet_flags(video))
     skipping = {"discard": "nokey", "skip_frame": "nokey"} if keyframes_only else {}
     source = ffmpeg.input(str(video), **skipping)
-    batches = source.video.filter("scale", 480, -2).filter(
-        "thumbnail", max(math.ceil(frame_count / count), 2)
-    )
-    tiled = batches.filter("tile", f"{min(count, 20)}x{math.ceil(count / 20)}")
-    return tiled.output("strip.jpg", vframes=1).overwrite_output().compile()
+    batch_size = max(math.ceil(frame_count / count), 2)
+    tiles = f"{min(count, 20)}x{math.ceil(count / 20)}"
+    # As -vf, because a complex filter graph makes ffmpeg ignore -discard.
+    chain = f"scale=480:-2,thumbnail={batch_size},tile={tiles}"
+    return source.output("strip.jpg", vf=chain, vframes=1).overwrite_output().compile()
 
 
 def median_seconds(call: Callable[[], object], count: int) -> float:
