@@ -3,6 +3,7 @@
 import itertools
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -17,6 +18,8 @@ _MAX_OFFERS = 4
 # In log-odds. As the windows are counted, each repeat also costs some scene its place.
 _REPEAT_COST = 4.0
 _MAX_TASTE_COST = 2.0
+# Framing was learned among crops of one photo, and overstates the gap between two scenes.
+_FRAMING_SHARE = 0.4
 # A scene is a sliver below this share of the main scene's time, and pays for each factor of e.
 _SLIVER_RATIO, _SLIVER_COST = 0.5, 1.4
 
@@ -47,7 +50,8 @@ class Strip:
 
     def _worth(self, offers: Sequence[Offer]) -> dict[Offer, float]:
         """By its share of the window, less what it lacks beside the window's other scenes."""
-        champions = [offer.champion.seen for offer in offers]
+        seen = (offer.champion.seen for offer in offers)
+        champions = [replace(one, framing=_FRAMING_SHARE * one.framing) for one in seen]
         firsts, seconds = zip(*itertools.product(champions, repeat=2), strict=True)
         deficits = -pair_leads(self._judge, firsts, seconds).reshape(len(offers), -1)
         shares = np.array([offer.share for offer in offers]) + 0.02
