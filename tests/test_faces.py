@@ -3,6 +3,7 @@ import pytest
 from PIL import Image, ImageOps
 
 import filmstrip
+from benchmarks.ablation import FACE_TERMS, without
 from scripts.judge.data import closed_eyed_faces, read_picture, read_rows
 from tests import media
 from triage_model.measure.faces.measure import examine_faces
@@ -50,10 +51,12 @@ def test_a_sharp_face_beats_a_soft_one(portraits, tmp_path):
 @pytest.mark.parametrize("options", [{"n": 1}, {"poster": True}])
 def test_a_sharp_blink_loses_to_softer_open_eyes(portraits, tmp_path, options):
     """Sharpness and the window's middle both favour the blink, so only the faces can refuse it."""
-    opened, closed = media.blurred(portraits[0], 0.7), portraits[1]
+    opened, closed = media.blurred(portraits[0], 1.6), portraits[1]
     video = media.write_video(tmp_path / "v.mp4", [opened] * 6 + [closed] * 24)
     [pick] = filmstrip.summarize(video, **options).frames
-    assert pick.time_s < 0.2
+    with without(*FACE_TERMS):
+        [blind_pick] = filmstrip.summarize(video, **options).frames
+    assert pick.time_s < 0.2 <= blind_pick.time_s
 
 
 def test_faces_that_were_not_trained_on_are_read_right(shared_data):

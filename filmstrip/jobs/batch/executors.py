@@ -27,7 +27,7 @@ def local_processes(count: int, model: str | None, device: Device) -> Iterator[S
     pool = ThreadPoolExecutor(count, "batch")
     try:
         with closing(Supervisor(_TASKS_MODULE, shared_judge(model, device))) as supervisor:
-            yield functools.partial(pool.submit, _run, supervisor)
+            yield lambda task: pool.submit(_run, supervisor, task)
     finally:
         pool.shutdown(cancel_futures=True)
 

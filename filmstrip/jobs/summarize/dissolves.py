@@ -50,7 +50,7 @@ def mark_dissolves(candidates: Sequence[Candidate]) -> None:
     for row, time_s in enumerate(times_s):
         near = np.flatnonzero(abs(times_s - time_s) <= _NEIGHBOUR_REACH_S)
         sides = near[near < row][-_NEIGHBOUR_COUNT:], near[near > row][:_NEIGHBOUR_COUNT]
-        if any(is_mix(before, row, after) for before, after in itertools.product(*sides)):
+        if any(is_mix(int(one), row, int(other)) for one, other in itertools.product(*sides)):
             mixed_s.append(time_s)
     for candidate, time_s in zip(candidates if mixed_s else (), times_s, strict=False):
         candidate.suspicion = float(np.interp(abs(mixed_s - time_s).min(), *_SUSPICION))
