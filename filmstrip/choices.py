@@ -79,7 +79,7 @@ def locate_photos(choices: Choices, album: Path) -> dict[str, Path]:
         with contextlib.suppress(InputError):
             if seen is None or file_digest(path) == seen.file or identify(path).matches(seen):
                 return path
-        return seen and paths_by_digest().get(seen.file)
+        return paths_by_digest().get(seen.file) if seen else None
 
     names = (name for choice in choices.choices for name in choice.outcomes)
     return {name: path for name in names if (path := locate(name))}

@@ -39,7 +39,7 @@ def find_shots(
     recall: Recall = lambda read, path: read(path),
 ) -> list[Shot]:
     """Folders that cannot be listed go in `unreadable`, and videos of no shot in `videos`."""
-    photos, others = [], []
+    photos, others = list[Path](), list[Path]()
     for path in walk_files(album, skipped_folders, unreadable):
         (photos if _is_photo(path) else others).append(path)
         if len(photos) > 2 * MAX_ALBUM_SIZE:

@@ -118,7 +118,7 @@ def _open(file: BinaryIO, suffix: str, for_editing: bool) -> Image.Image:
     pixel_count = min(photo.width * photo.height, MAX_PHOTO_PIXELS)
     _raise_pillows_limit(math.ceil(pixel_count * (2 if photo.format == "AVIF" else 0.5)))
     if photo.format in ("JPEG", "MPO"):
-        photo.load_read = reader_with_end_marker(file)  # type: ignore[attr-defined]
+        photo.load_read = reader_with_end_marker(file)  # type: ignore[union-attr]
     return photo
 
 

@@ -25,6 +25,7 @@ class ShownFace:
 
 @dataclass(frozen=True)
 class CulledPhoto(RankedPhoto):
+    path: Path
     is_keeper: bool
     is_poor: bool
     stars: int

@@ -119,4 +119,5 @@ def _from_rare_matrix(
 
 
 def _light(signal: np.ndarray) -> np.ndarray:
-    return np.where(signal < 0.081, signal / 4.5, (np.abs(signal + 0.099) / 1.099) ** (1 / 0.45))
+    curve = (np.abs(signal + 0.099) / 1.099) ** (1 / 0.45)
+    return np.asarray(np.where(signal < 0.081, signal / 4.5, curve))

@@ -87,7 +87,7 @@ def _by_name(choices: Choices, saved_s: float, album: Path, series: Grouping) ->
         for photo in members
         if (photo.survey.capture.time_s or 0) < saved_s + _CLOCK_SLACK_S
     }
-    found = {}
+    found: dict[str, Path] = {}
     for choice in choices.choices:
         places = {n: series_of[album / n] for n in choice.outcomes if album / n in series_of}
         trusted = {places[name] for name in choice.keepers if name in places}
