@@ -229,6 +229,7 @@ def test_each_face_of_a_large_group_has_its_row_and_its_verdict(tab, crowds, siz
     assert [(row[0], row.index("eyes closed")) for row in rows if "eyes closed" in row] == [
         ("C", 2)
     ]
+    tab.wait_for_pictures(".current .frame img")
     tab.click(".face")
     assert tab.texts("#zoom") == ["100%"]
     tab.press("Down")
