@@ -49,3 +49,7 @@ class FrameIndex:
 
     def group_of(self, frame_number: int) -> int:
         return int(np.searchsorted(self.keyframes.pts, self.pts[frame_number], "right")) - 1
+
+    def keyframe_pts_for(self, pts: int) -> int:
+        """Where decoding must start to reach this time."""
+        return int(self.keyframes.pts[self.keyframes.pts.searchsorted(pts, "right") - 1])

@@ -40,7 +40,7 @@ class Look:
         grey = whole.convert("L").resize((_LAYOUT_SIDE_PX,) * 2, Image.Resampling.BOX)
         # Steps, since most pictures share a light top or black bars.
         steps = np.concatenate([np.diff(np.asarray(grey, float), axis=a).ravel() for a in (0, 1)])
-        return cls(_unit(np.concatenate(parts)), _unit(np.cbrt(steps)))
+        return cls(unit_vector(np.concatenate(parts)), unit_vector(np.cbrt(steps)))
 
 
 def same_scene(looks: Sequence[Look]) -> np.ndarray:
@@ -52,5 +52,5 @@ def same_scene(looks: Sequence[Look]) -> np.ndarray:
     return np.asarray(np.maximum(by_substance, by_layout))
 
 
-def _unit(vector: np.ndarray) -> Floats:
+def unit_vector(vector: np.ndarray) -> Floats:
     return np.asarray(vector / (np.linalg.norm(vector) + 1e-6), np.float32)

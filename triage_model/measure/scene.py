@@ -1,7 +1,6 @@
 """Whether two photos show the same scene and the same people."""
 
 import functools
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +10,7 @@ from PIL import Image
 
 from triage_model.colour import LUMA_WEIGHTS, to_lab
 from triage_model.measure.faces.measure import Face
+from triage_model.measure.likeness import unit_vector
 from triage_model.pictures import Floats, Pixels, resize_for_model
 from triage_model.runtime.judge import Assessment, Judge
 
@@ -60,7 +60,7 @@ def texture_of(embedding: Floats) -> Floats:
     """The embedding, with what framing and faults add to it projected away."""
     matcher = load_matcher()
     known = np.tanh(embedding[: len(matcher["mean"])])
-    return _unit((known - matcher["mean"]) @ matcher["projection"])
+    return unit_vector((known - matcher["mean"]) @ matcher["projection"])
 
 
 def describe_scene(model_pixels: Pixels, assessment: Assessment, people: Floats) -> Scene:
@@ -71,7 +71,7 @@ def describe_scene(model_pixels: Pixels, assessment: Assessment, people: Floats)
     return Scene(
         content=np.zeros(1, np.float32) if assessment.content is None else assessment.content,
         texture=texture_of(assessment.embedding),
-        colours=_unit(np.sqrt(counts.ravel())),
+        colours=unit_vector(np.sqrt(counts.ravel())),
         layout=np.asarray(small.reduce(_COLOUR_SIDE_PX // _LAYOUT_SIDE_PX)),
         damage=assessment.damage,
         people=people,
@@ -134,8 +134,4 @@ def people_differ(first: Scene, second: Scene) -> bool:
 
 def _shape(layout: Pixels) -> Floats:
     luma = (layout @ LUMA_WEIGHTS).ravel()
-    return _unit(luma - luma.mean())
-
-
-def _unit(vector: np.ndarray) -> Floats:
-    return np.asarray(vector / (math.sqrt(vector @ vector) + 1e-6), dtype=np.float32)
+    return unit_vector(luma - luma.mean())

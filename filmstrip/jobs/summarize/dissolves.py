@@ -9,7 +9,7 @@ from PIL import Image
 from filmstrip.jobs.summarize.contest import Candidate
 
 _THUMBNAIL_PX = (24, 14)
-_NEIGHBOUR_COUNT, _NEIGHBOUR_REACH_S = 4, 1.3
+NEIGHBOUR_COUNT, _NEIGHBOUR_REACH_S = 4, 1.3
 # A mix lies at least this far from either picture, and leaves so little of their gap unexplained:
 # up to half as much again where the model sees a dissolve too.
 _MIN_SHARE, _MAX_RESIDUE = 0.15, 0.25
@@ -49,7 +49,7 @@ def mark_dissolves(candidates: Sequence[Candidate]) -> None:
     mixed_s = []
     for row, time_s in enumerate(times_s):
         near = np.flatnonzero(abs(times_s - time_s) <= _NEIGHBOUR_REACH_S)
-        sides = near[near < row][-_NEIGHBOUR_COUNT:], near[near > row][:_NEIGHBOUR_COUNT]
+        sides = near[near < row][-NEIGHBOUR_COUNT:], near[near > row][:NEIGHBOUR_COUNT]
         if any(is_mix(int(one), row, int(other)) for one, other in itertools.product(*sides)):
             mixed_s.append(time_s)
     for candidate, time_s in zip(candidates if mixed_s else (), times_s, strict=False):

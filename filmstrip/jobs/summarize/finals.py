@@ -101,11 +101,8 @@ class Final:
 
     def _is_dear(self, candidate: Candidate) -> bool:
         index = self._footage.index
-        keyframe_pts = index.keyframes.pts[
-            index.keyframes.pts.searchsorted(candidate.pts, "right") - 1
-        ]
-        first, last = index.pts.searchsorted([keyframe_pts, candidate.pts])
-        return candidate.frame is None and (last - first) * self._footage.area > _CHEAP_DECODING
+        first, last = index.pts.searchsorted([index.keyframe_pts_for(candidate.pts), candidate.pts])
+        return candidate.frame is None and int(last - first) * self._footage.area > _CHEAP_DECODING
 
 
 def decode_again(footage: Footage, pts: int) -> av.VideoFrame | None:

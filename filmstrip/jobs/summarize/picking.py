@@ -11,6 +11,7 @@ from pathlib import Path
 
 from filmstrip.files import StrPath
 from filmstrip.jobs.summarize.contest import Candidate, Contest
+from filmstrip.jobs.summarize.dissolves import NEIGHBOUR_COUNT
 from filmstrip.jobs.summarize.finals import Final
 from filmstrip.jobs.summarize.highlights import Highlights
 from filmstrip.jobs.summarize.offers import Offer, make_offers
@@ -126,7 +127,9 @@ class Picker:
     ) -> Iterator[Picked]:
         filled = [contest for contest in contests if contest.candidates]
         windows = make_offers(self._judge, filled, self._latest)
-        self._latest = [replace(one, frame=None) for one in contests[-1].in_time_order()[-4:]]
+        self._latest = [
+            replace(one, frame=None) for one in contests[-1].in_time_order()[-NEIGHBOUR_COUNT:]
+        ]
         self._picked_count += len(windows)
         if not self._highlights:
             yield from self._present(footage, pool, presenter, self._strip.add(windows))
@@ -190,7 +193,7 @@ class Picker:
         self._on_progress(before + (1 - before) * share)
 
     def _windows_left(self, footage: Footage, pool: Executor) -> list[Window]:
-        """None if they are too short for an estimated index."""
+        """Empty if they are too short for an estimated index."""
         windows = self._windows(footage, pool)
         shortest = min((len(window.frames) for window in windows[:-1] or windows), default=0)
         if not footage.index.is_exact and shortest < _MIN_ESTIMATED_WINDOW_FRAMES:

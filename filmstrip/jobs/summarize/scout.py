@@ -105,8 +105,7 @@ class Scout:
                 self._hold_if_best(contest, candidate)
 
     def _ticks_from_keyframe(self, pts: int) -> int:
-        keyframe_pts = self._footage.index.keyframes.pts
-        return int(pts - keyframe_pts[keyframe_pts.searchsorted(pts, "right") - 1])
+        return pts - self._footage.index.keyframe_pts_for(pts)
 
     def _carry_out(
         self, run: Run, last_pts: int, numbers: range, thread_count: int, stop_when_good: bool
