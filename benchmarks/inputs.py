@@ -26,6 +26,13 @@ _ENCODINGS: dict[str, dict[str, object]] = {
 _OTHER_CLIPS = ("handheld_frog_ornament.mp4", "archive_chaplin_bw.mp4")
 _X264 = {"vcodec": "libx264", "preset": "veryfast"}
 _X265 = {"vcodec": "libx265", "preset": "ultrafast", "pix_fmt": "yuv420p10le"}
+_IPHONE = {
+    "b:v": "25M",
+    "x265-params": "keyint=30:min-keyint=30:scenecut=0",
+    "color_primaries": "bt2020",
+    "color_trc": "arib-std-b67",
+    "colorspace": "bt2020nc",
+}
 _VP9 = {"vcodec": "libvpx-vp9", "deadline": "realtime", "cpu-used": 8}
 # Seconds, height in pixels, extension and encoder options.
 _VARIED_ENCODINGS: dict[str, tuple[int, int, str, dict[str, object]]] = {
@@ -63,7 +70,14 @@ class Inputs:
         return sorted(path for path in self.footage.iterdir() if path.suffix in (".mp4", ".webm"))
 
     def reference(self, name: str) -> Path:
-        """80 s of 1080p30 as a `phone` or an `export` has it, looped `long` or cut `short`."""
+        """80 s of 1080p30 as a `phone` or an `export` has it, looped `long` or cut `short`.
+
+        `iphone` is 60 s of 4K HDR.
+        """
+        if name == "iphone":
+            clips = (self._clip(clip, _SECONDS_PER_CLIP, 1080) for clip in REFERENCE_CLIPS[:6])
+            stream = _grain(ffmpeg.concat(*clips).filter("scale", 3840, 2160))
+            return self._write(name, stream, r=30, **_X265, **_IPHONE)
         if name == "short":
             return self._write(name, ffmpeg.input(str(self.reference("phone")), t=3), c="copy")
         if name == "long":
