@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Self
 
 import av
 
 from filmstrip.video.windows import Window
 from triage_model.pictures import Pixels
+from triage_model.ranking.reasons import BLANK
 
 
 @dataclass(frozen=True)
@@ -28,3 +30,11 @@ class Winner:
     """Best first."""
     rank: int | None = None
     """Among the best moments of the whole video, if those were asked for. 1 is the best."""
+
+    @property
+    def is_blank(self) -> bool:
+        return self.reasons == (BLANK,)
+
+    def at_hand(self) -> Self:
+        """For a caller that takes winners as functions, since some must first be decoded."""
+        return self
