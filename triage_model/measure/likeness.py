@@ -11,6 +11,7 @@ from triage_model.pictures import Floats, Pixels
 from triage_model.runtime.judge import Assessment
 
 _LEVEL_COUNT = 6
+_LEVELS = np.arange(_LEVEL_COUNT, dtype=np.float32)
 _SAMPLED_SIDE_PX, _LAYOUT_SIDE_PX = 48, 16
 # Likeness at which frames may be of one scene, and at which they surely are.
 _SAME_SUBSTANCE = (0.6, 0.92)
@@ -32,7 +33,7 @@ class Look:
         small = whole.resize((_SAMPLED_SIDE_PX,) * 2, Image.Resampling.NEAREST)
         levels = np.asarray(small, np.float32).reshape(-1, 3, 1) / 255 * (_LEVEL_COUNT - 1)
         # Shared between neighbouring bins, so that a slight change of light changes little.
-        red, green, blue = np.maximum(1 - abs(levels - np.arange(_LEVEL_COUNT)), 0).swapaxes(0, 1)
+        red, green, blue = np.maximum(1 - abs(levels - _LEVELS), 0).swapaxes(0, 1)
         counts = (red[:, :, None] * green[:, None]).reshape(len(red), -1).T @ blue
         parts = [np.sqrt(counts.ravel() / len(red))]
         if assessment.content is not None:

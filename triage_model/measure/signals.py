@@ -28,12 +28,13 @@ class Signals:
 def measure(picture: Pixels) -> Signals:
     """Measure a picture at model size."""
     luma = _without_bars(picture.astype(np.float32) @ LUMA_WEIGHTS)
+    noise_levels = _noise_levels(luma)
     return Signals(
-        sharpness=detail_sharpness(luma),
+        sharpness=_sharpness(luma, noise_levels),
         brightness=float(luma.mean()) / 255,
         contrast=float(luma.std()) / 255,
         clipped_share=float((luma > 247).mean()),
-        noise_levels=_noise_levels(luma),
+        noise_levels=noise_levels,
     )
 
 
@@ -50,7 +51,10 @@ def difference_levels(first: Pixels, second: Pixels) -> float:
 
 def detail_sharpness(luma: Floats) -> float:
     """The lesser of the values across and down, so that a smear in one direction counts."""
-    noise_levels = _noise_levels(luma)
+    return _sharpness(luma, _noise_levels(luma))
+
+
+def _sharpness(luma: Floats, noise_levels: float) -> float:
     ratios = []
     for plane in (luma, luma.T):
         fine, coarse = (

@@ -169,7 +169,8 @@ class Scout:
         return candidate if is_new else None
 
     def _hold_if_best(self, contest: Contest, candidate: Candidate) -> None:
-        candidate.assessment.result()
+        # Worked out here, on every core, and not later on the one thread that settles windows.
+        _ = candidate.look
         with self._lock:
             contest.hold_if_best(candidate)
 

@@ -25,6 +25,11 @@ def run_network(name: _Name, *inputs: Floats) -> list[Floats]:
     return outputs
 
 
+def begin_loading() -> None:
+    """For a job that will soon search for faces, and has a core to spare until then."""
+    threading.Thread(target=lambda: [*map(load_network, ("detector", "mesh"))]).start()
+
+
 def load_network(name: _Name) -> "InferenceSession":
     with _loading[name]:
         return _load(name)
