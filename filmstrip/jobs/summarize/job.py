@@ -6,10 +6,10 @@ from typing import Unpack
 
 from filmstrip.files import StrPath
 from filmstrip.jobs.summarize.delivery import DeliveryKeywords, plan_delivery
-from filmstrip.jobs.summarize.picking import Picker
 from filmstrip.options import SUMMARY_OPTIONS
 from filmstrip.results.summary import Summary
 from filmstrip.sources.given import VideoInput, as_source
+from triage_model.measure.faces.networks import begin_loading
 from triage_model.runtime.judge import Device, load_judge
 
 
@@ -50,6 +50,10 @@ def summarize(
     with as_source(video, cancel=cancel) as source:
         delivery = plan_delivery(source, n, **keywords)
         judge = load_judge(model, device)
+        begin_loading()
+        # Imported only now, so that the networks load meanwhile on another core.
+        from filmstrip.jobs.summarize.picking import Picker
+
         picker = Picker(source, delivery.options, judge, bank=bank, on_progress=on_progress)
         return delivery.carry_out(picker)
 
