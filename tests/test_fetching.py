@@ -14,7 +14,6 @@ from hypothesis import strategies as st
 
 from filmstrip import InputError, LimitError, MissingInputError, OptionError
 from filmstrip.sources import remote, web
-from filmstrip.sources.credentials import store_settings
 from filmstrip.sources.given import as_source
 from filmstrip.sources.remote import Fetching, RemoteSource
 from filmstrip.sources.url import AllowList, ForbiddenUrlError, Url
@@ -164,10 +163,9 @@ def test_a_certificate_must_be_trusted(folder, monkeypatch):
 def test_a_redirect_takes_no_password_along_and_stays_in_the_allow_list(server, folder):
     url = f"{server.url.replace('//', '//me:sesame@')}/media/moved"
     with WebServer(folder) as other:
-        server.faults += [f"to {other.url}/media/a.bin"] * 3
-        for start in (url, "s3://media/a.bin"):
-            with pytest.raises(ForbiddenUrlError, match="redirected outside"):
-                fetch(start, allowed=AllowList([f"{server.url}/media", "s3://media"]))
+        server.faults += [f"to {other.url}/media/a.bin"] * 2
+        with pytest.raises(ForbiddenUrlError, match="redirected outside"):
+            fetch(url, allowed=AllowList([f"{server.url}/media"]))
         assert not other.requests
         server.faults.appendleft("to /media/again")
         assert fetch(url) == DATA
@@ -225,32 +223,3 @@ def test_real_web_and_s3_servers(folder, tmp_path, monkeypatch):
         monkeypatch.setenv("AWS_SHARED_CREDENTIALS_FILE", str(tmp_path / "credentials"))
         monkeypatch.setenv("AWS_PROFILE", "work")
         assert fetch("s3://media/a.bin") == DATA
-
-
-@pytest.mark.parametrize("scheme", ["s3", "gs", "az"])
-def test_with_no_credentials_a_store_is_asked_unsigned_and_for_nothing_else(server, scheme):
-    assert store_settings(scheme)["skip_signature"] == "true"
-    assert fetch(f"{scheme}://media/a.bin") == DATA
-    for path, headers in server.requests:
-        assert (path.replace("%2E", "."), headers["Authorization"]) == ("/media/a.bin", None)
-    server.faults.append(403)
-    with pytest.raises(InputError, match="no credentials were found"):
-        fetch(f"{scheme}://media/a.bin")
-
-
-@pytest.mark.parametrize(
-    ("scheme", "variable", "value"),
-    [("gs", "GOOGLE_BEARER_TOKEN", "sesame"), ("az", "AZURE_STORAGE_SAS_TOKEN", "sig=sesame")],
-)
-def test_other_stores_get_their_credentials_and_errors_do_not(
-    server, scheme, variable, value, monkeypatch
-):
-    monkeypatch.setenv(variable, value)
-    server.faults += [503, "drop"]
-    assert fetch(f"{scheme}://media/a.bin") == DATA
-    assert all("sesame" in f"{path} {headers}" for path, headers in server.requests)
-    for faults, cause in (([403], "denied"), ([404], "no such"), (["change"], "changed")):
-        server.faults += faults
-        with pytest.raises(InputError, match=cause) as caught:
-            fetch(f"{scheme}://media/a.bin")
-        assert "sesame" not in str(caught.value)

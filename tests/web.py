@@ -1,6 +1,7 @@
 """Servers of files on free loopback ports: rclone's, and one that is slow or fails on request."""
 
 import contextlib
+import json
 import os
 import re
 import shutil
@@ -24,6 +25,7 @@ class WebServer(ThreadingHTTPServer):
     """Each request takes the next of `faults`, or the fault that its query names.
 
     A fault is a status, `drop`, `stall`, `trickle`, `change`, or `to URL` for a redirect.
+    `answers` has JSON for the paths that start in some way, as a server for signing in does.
     """
 
     daemon_threads, request_queue_size = True, 128
@@ -31,7 +33,7 @@ class WebServer(ThreadingHTTPServer):
     def __init__(self, folder, *, delay_s=0, bits_per_s=None, has_ranges=True, tls=None):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.folder, self.delay_s, self.bits_per_s = folder, delay_s, bits_per_s
-        self.has_ranges, self.states_length = has_ranges, True
+        self.has_ranges, self.states_length, self.answers = has_ranges, True, {}
         self.faults, self.requests, self.sent_spans = deque(), [], []
         self.ending, self._lock, self._free_at = threading.Event(), threading.Lock(), 0
         self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
@@ -76,12 +78,21 @@ class _Handler(BaseHTTPRequestHandler):
         with contextlib.suppress(IndexError):
             fault = str(server.faults.popleft())
         path = server.folder / unquote(target.path).lstrip("/")
-        if fault.startswith("to "):
+        answers = [one for start, one in server.answers.items() if self.path.startswith(start)]
+        if answers:
+            data = json.dumps(answers[0]).encode()
+            self._head(200, {"Content-Length": len(data), "Content-Type": "application/json"})
+            self.wfile.write(data)
+        elif fault.startswith("to "):
             self._head(302, {"Location": fault[3:], "Content-Length": 0})
         elif fault.isdigit() or not path.is_file():
             self._head(int(fault) if fault.isdigit() else 404, {"Content-Length": 0})
         else:
             self._send_file(path, fault)
+
+    def do_POST(self):
+        self.rfile.read(int(self.headers["Content-Length"]))
+        self.do_GET()
 
     def _send_file(self, path, fault):
         server, status = self.server, path.stat()
@@ -124,14 +135,24 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextlib.contextmanager
-def rclone(protocol, folder, log):
+def rclone(protocol, folder, log, *, has_keys=True):
     """The address of `rclone serve http` or `s3`. For S3, each subfolder is a bucket."""
     if not shutil.which("rclone"):
         pytest.skip("needs the rclone program")
     command = ["rclone", "serve", protocol, folder, "--addr", "127.0.0.1:0", "--config", os.devnull]
     command += ["--dir-cache-time", "0s"]
-    command += ["--auth-key", f"{S3_KEY},{S3_SECRET}"] if protocol == "s3" else []
-    with log.open("w") as file, subprocess.Popen(command, stderr=file) as process:
+    command += ["--auth-key", f"{S3_KEY},{S3_SECRET}"] if protocol == "s3" and has_keys else []
+    with listening(command, log) as address:
+        yield address
+
+
+@contextlib.contextmanager
+def listening(command, log, env=None):
+    """The address that a server program announces."""
+    with (
+        log.open("w") as file,
+        subprocess.Popen(command, stdout=file, stderr=file, env=env) as process,
+    ):
         try:
             yield wait_for(lambda: re.search(r"http://127\.0\.0\.1:\d+", log.read_text()))[0]
         finally:
@@ -141,14 +162,16 @@ def rclone(protocol, folder, log):
 def confine_stores(patch, endpoint):
     """Every store, and every address that hands out credentials, is this loopback server."""
     for name in list(os.environ):
-        if name.upper().startswith(("AWS_", "GOOGLE_", "AZURE_", "FILMSTRIP_MACHINE")):
+        if name.upper().startswith(("AWS_", "GOOGLE_", "AZURE_", "MSI_", "FILMSTRIP_MACHINE")):
             patch.delenv(name)
     for name in ("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE", "CLOUDSDK_CONFIG"):
         patch.setenv(name, os.devnull)
     for name in ("AWS_ENDPOINT_URL", "GOOGLE_BASE_URL", "AZURE_STORAGE_ENDPOINT"):
         patch.setenv(name, endpoint)
-    for name in ("AWS_METADATA_ENDPOINT", "AZURE_MSI_ENDPOINT"):
+    for name in ("AWS_METADATA_ENDPOINT", "AZURE_MSI_ENDPOINT", "IDENTITY_ENDPOINT"):
         patch.setenv(name, f"{endpoint}/metadata")
+    patch.setenv("IDENTITY_HEADER", "none")
+    patch.setenv("AZURE_POD_IDENTITY_AUTHORITY_HOST", endpoint)
     for name in ("GCE_METADATA_HOST", "GCE_METADATA_ROOT", "GCE_METADATA_IP"):
         patch.setenv(name, urlsplit(endpoint).netloc)
     patch.setenv("AZURE_STORAGE_ACCOUNT_NAME", "account")

@@ -2,6 +2,7 @@
 
 import configparser
 import os
+import re
 from pathlib import Path
 
 from triage_model.errors import OptionError
@@ -9,31 +10,29 @@ from triage_model.errors import OptionError
 MACHINE_IDENTITY_VARIABLE = "FILMSTRIP_MACHINE_IDENTITY"
 
 # Each entry lists variables that together let obstore sign in.
-_WAYS_IN = {
-    "s3": (
-        "AWS_ACCESS_KEY_ID AWS_SECRET_ACCESS_KEY",
-        "AWS_WEB_IDENTITY_TOKEN_FILE AWS_ROLE_ARN",
-        "AWS_CONTAINER_CREDENTIALS_RELATIVE_URI",
-        "AWS_CONTAINER_CREDENTIALS_FULL_URI AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE",
-    ),
-    "gs": (
-        "GOOGLE_APPLICATION_CREDENTIALS",
-        "GOOGLE_SERVICE_ACCOUNT",
-        "GOOGLE_SERVICE_ACCOUNT_PATH",
-        "GOOGLE_SERVICE_ACCOUNT_KEY",
-        "GOOGLE_BEARER_TOKEN",
-    ),
-    "az": (
-        "AZURE_STORAGE_ACCOUNT_KEY",
-        "AZURE_STORAGE_ACCESS_KEY",
-        "AZURE_STORAGE_SAS_KEY",
-        "AZURE_STORAGE_SAS_TOKEN",
-        "AZURE_STORAGE_TOKEN",
-        "AZURE_CLIENT_ID AZURE_TENANT_ID AZURE_CLIENT_SECRET",
-        "AZURE_CLIENT_ID AZURE_TENANT_ID AZURE_FEDERATED_TOKEN_FILE",
-    ),
+_AWS_WAYS_IN = (
+    "AWS_ACCESS_KEY_ID AWS_SECRET_ACCESS_KEY",
+    "AWS_WEB_IDENTITY_TOKEN_FILE AWS_ROLE_ARN",
+    "AWS_CONTAINER_CREDENTIALS_RELATIVE_URI",
+    "AWS_CONTAINER_CREDENTIALS_FULL_URI AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE",
+)
+_GOOGLE_VARIABLES = {
+    "bearer_token": "GOOGLE_BEARER_TOKEN",
+    "service_account_key": "GOOGLE_SERVICE_ACCOUNT_KEY",
+    "service_account": "GOOGLE_SERVICE_ACCOUNT GOOGLE_SERVICE_ACCOUNT_PATH",
+    "application_credentials": "GOOGLE_APPLICATION_CREDENTIALS",
 }
-_CREDENTIAL_KEYS = {"access_key_id", "application_credentials", "account_key", "sas_key"}
+_AZURE_VARIABLES = {
+    "account_name": "AZURE_STORAGE_ACCOUNT_NAME AZURE_STORAGE_ACCOUNT",
+    "account_key": "AZURE_STORAGE_ACCOUNT_KEY AZURE_STORAGE_ACCESS_KEY AZURE_STORAGE_KEY",
+    "sas_key": "AZURE_STORAGE_SAS_KEY AZURE_STORAGE_SAS_TOKEN",
+    "token": "AZURE_STORAGE_TOKEN",
+    "endpoint": "AZURE_STORAGE_ENDPOINT AZURE_ENDPOINT",
+    "client_id": "AZURE_CLIENT_ID",
+    "tenant_id": "AZURE_TENANT_ID",
+    "client_secret": "AZURE_CLIENT_SECRET",
+    "federated_token_file": "AZURE_FEDERATED_TOKEN_FILE",
+}
 _AWS_FILE_KEYS = {
     "aws_access_key_id": "access_key_id",
     "aws_secret_access_key": "secret_access_key",
@@ -47,27 +46,30 @@ _AZURE_CONNECTION_KEYS = {
 }
 
 
-def store_settings(scheme: str) -> dict[str, str]:
-    """What obstore does not find by itself.
+type Settings = dict[str, str]
+"""By obstore's names. A value may be empty until `store_settings` returns it."""
 
-    With no credentials it would ask the cloud's metadata address for the machine's own. That needs
-    the user's consent, and otherwise requests go unsigned, which suits a public bucket.
+
+def store_settings(scheme: str) -> Settings:
+    """With `skip_signature` if requests go unsigned, which suits a public bucket.
+
+    With no credentials, a library would ask the cloud's metadata address for the machine's own.
+    That needs the user's consent.
     """
-    has_variables = any(all(map(os.environ.get, way.split())) for way in _WAYS_IN[scheme])
-    found = {"s3": _aws, "gs": _google, "az": _azure}[scheme](has_variables)
-    settings = {key: value for key, value in found.items() if value}
-    may_sign = (
-        has_variables
-        or not _CREDENTIAL_KEYS.isdisjoint(settings)
-        or _is_on(MACHINE_IDENTITY_VARIABLE)
-        or (scheme == "az" and _is_on("AZURE_USE_AZURE_CLI"))
-    )
+    found, has_credentials = {"s3": _aws, "gs": _google, "az": _azure}[scheme]()
+    may_sign = has_credentials or _is_on(MACHINE_IDENTITY_VARIABLE)
     if not may_sign or (scheme == "s3" and _is_on("AWS_SKIP_SIGNATURE")):
-        settings["skip_signature"] = "true"
-    return settings
+        found["skip_signature"] = "true"
+    return {key: value for key, value in found.items() if value}
 
 
-def _aws(has_variables: bool) -> dict[str, str | None]:
+def advice_when_denied(scheme: str) -> str:
+    if "skip_signature" in store_settings(scheme):
+        return f"no credentials were found; {MACHINE_IDENTITY_VARIABLE}=1 uses a cloud machine's"
+    return "check the credentials"
+
+
+def _aws() -> tuple[Settings, bool]:
     name, profile = os.environ.get("AWS_PROFILE") or "default", dict[str, str]()
     for variable, file_name, section in (
         ("AWS_CONFIG_FILE", "config", name if name == "default" else f"profile {name}"),
@@ -81,36 +83,53 @@ def _aws(has_variables: bool) -> dict[str, str | None]:
             # The parser's own message would quote a line, which may be a secret.
             raise OptionError(f"{path}: is not a file of AWS settings") from None
         profile |= parser[section] if parser.has_section(section) else {}
-    endpoint = _first("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL", "AWS_ENDPOINT")
-    return {
-        "region": _first("AWS_REGION", "AWS_DEFAULT_REGION") or profile.get("region"),
-        "endpoint": endpoint or profile.get("endpoint_url"),
-        **({} if has_variables else {key: profile.get(k) for k, key in _AWS_FILE_KEYS.items()}),
+    endpoint = _first("AWS_ENDPOINT_URL_S3 AWS_ENDPOINT_URL AWS_ENDPOINT")
+    found = {
+        "region": _first("AWS_REGION AWS_DEFAULT_REGION") or profile.get("region", ""),
+        "endpoint": endpoint or profile.get("endpoint_url", ""),
     }
+    if any(all(map(os.environ.get, way.split())) for way in _AWS_WAYS_IN):
+        return found, True
+    found |= {key: profile.get(name, "") for name, key in _AWS_FILE_KEYS.items()}
+    return found, bool(found["access_key_id"])
 
 
-def _google(has_variables: bool) -> dict[str, str | None]:
+def _google() -> tuple[Settings, bool]:
+    found = {key: _first(variables) for key, variables in _GOOGLE_VARIABLES.items()}
     home = os.environ.get("APPDATA") or os.path.expanduser("~/.config")  # noqa: PTH111 (never raises)
     folder = Path(os.environ.get("CLOUDSDK_CONFIG") or Path(home, "gcloud"))
     login = folder / "application_default_credentials.json"
-    return {
-        "application_credentials": str(login) if not has_variables and login.is_file() else None,
-        "base_url": _first("GOOGLE_BASE_URL"),
-    }
+    if not any(found.values()) and login.is_file():
+        found["application_credentials"] = str(login)
+    base_url = _first("GOOGLE_BASE_URL").rstrip("/") or "https://storage.googleapis.com"
+    return found | {"base_url": base_url}, any(found.values())
 
 
-def _azure(_: bool) -> dict[str, str | None]:
-    connection = os.environ.get("AZURE_STORAGE_CONNECTION_STRING", "")
+def _azure() -> tuple[Settings, bool]:
+    found = {key: _first(variables) for key, variables in _AZURE_VARIABLES.items()}
+    connection = _first("AZURE_STORAGE_CONNECTION_STRING")
     fields = dict(part.partition("=")[::2] for part in connection.split(";"))
-    return {
-        "account_name": _first("AZURE_STORAGE_ACCOUNT_NAME", "AZURE_STORAGE_ACCOUNT"),
-        "account_key": _first("AZURE_STORAGE_KEY"),
-        "endpoint": _first("AZURE_STORAGE_ENDPOINT", "AZURE_ENDPOINT"),
-    } | {key: fields[name] for name, key in _AZURE_CONNECTION_KEYS.items() if name in fields}
+    found |= {key: fields[name] for name, key in _AZURE_CONNECTION_KEYS.items() if name in fields}
+    if not found["account_name"]:
+        # A connection string with a signature names only the endpoint.
+        host = re.match(r"https?://(\w+)", found["endpoint"])
+        if not host:
+            raise OptionError(
+                "az:// needs AZURE_STORAGE_ACCOUNT or AZURE_STORAGE_CONNECTION_STRING"
+            )
+        found["account_name"] = host[1]
+    cloud = fields.get("EndpointSuffix", "core.windows.net")
+    endpoint = found["endpoint"].rstrip("/") or f"https://{found['account_name']}.blob.{cloud}"
+    found |= {"endpoint": endpoint, "sas_key": found["sas_key"].removeprefix("?")}
+    if not (found["client_id"] and found["tenant_id"]):
+        found["client_secret"] = found["federated_token_file"] = ""
+    found["use_azure_cli"] = "true" if _is_on("AZURE_USE_AZURE_CLI") else ""
+    ways_in = "account_key sas_key token client_secret federated_token_file use_azure_cli"
+    return found, any(map(found.get, ways_in.split()))
 
 
-def _first(*variables: str) -> str | None:
-    return next(filter(None, map(os.environ.get, variables)), None)
+def _first(variables: str) -> str:
+    return next(filter(None, map(os.environ.get, variables.split())), "")
 
 
 def _is_on(variable: str) -> bool:

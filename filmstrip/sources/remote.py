@@ -10,7 +10,9 @@ from concurrent.futures import CancelledError
 from dataclasses import dataclass
 from typing import BinaryIO
 
+from filmstrip.sources.credentials import advice_when_denied
 from filmstrip.sources.fetched import Fetched, Part
+from filmstrip.sources.signing import web_url
 from filmstrip.sources.source import Source
 from filmstrip.sources.streams import MAX_MEMORY_BYTES, Cursor
 from filmstrip.sources.transport import (
@@ -18,12 +20,11 @@ from filmstrip.sources.transport import (
     RETRY_COUNT,
     THREAD_NAME,
     PassingError,
-    Reply,
-    Transport,
     stall_limit_s,
     stalled,
 )
 from filmstrip.sources.url import AllowList, UnavailableUrlError, Url
+from filmstrip.sources.web import Reply, WebObject
 from triage_model.errors import InputError, LimitError
 
 _MIN_AHEAD_BYTES, _MAX_AHEAD_BYTES = 128 << 10, 24 << 20
@@ -65,7 +66,7 @@ class RemoteSource(Source):
         self._is_photo = is_photo
         self._changed = threading.Condition()
         self._fetched, self._queue = Fetched(), deque[Part]()
-        self._transport: Transport | None = None
+        self._transport: WebObject | None = None
         self._size_bytes: int | None = None
         self._first_reply: tuple[int | None, str] | None = None
         self._failure: Exception | None = None
@@ -263,11 +264,9 @@ class RemoteSource(Source):
             ) from None
 
 
-def _transport_for(url: Url, allowed: AllowList | None) -> Transport:
+def _transport_for(url: Url, allowed: AllowList | None) -> WebObject:
     if url.is_web:
-        from filmstrip.sources.web import WebObject
-
         return WebObject(str(url), lambda: url, allowed)
-    from filmstrip.sources.stores import store_object
-
-    return store_object(url, allowed)
+    if not url.key or url.key.endswith("/"):
+        raise InputError(f"{url}: is a prefix, not an object")
+    return WebObject(str(url), lambda: web_url(url), allowed, advice_when_denied(url.scheme))

@@ -1,4 +1,7 @@
-"""Objects in S3, Google Cloud Storage and Azure Blob Storage."""
+"""Listing, writing and signing in S3, Google Cloud Storage and Azure Blob Storage.
+
+obstore follows any redirect, so nothing here fetches what a client of the server names.
+"""
 
 import functools
 import mimetypes
@@ -14,34 +17,28 @@ import obstore
 from obstore import exceptions
 from obstore.store import AzureStore, GCSStore, S3Store
 
-from filmstrip.sources.credentials import MACHINE_IDENTITY_VARIABLE, store_settings
+from filmstrip.sources.credentials import advice_when_denied, store_settings
 from filmstrip.sources.transport import (
     RETRY_COUNT,
-    Reply,
-    Transport,
+    SIGNATURE_LIFE,
     refused,
     stall_limit_s,
     stalled,
+    unusable_credentials,
+    unusable_key,
 )
-from filmstrip.sources.url import AllowList, UnavailableUrlError, Url
+from filmstrip.sources.url import UnavailableUrlError, Url
 from triage_model.errors import InputError, MissingInputError, OptionError, OutputError
 
 type Store = S3Store | GCSStore | AzureStore
 
 _KINDS: dict[str, Any] = {"s3": S3Store, "gs": GCSStore, "az": AzureStore}
-_CHUNK_BYTES = 1 << 14
-_SIGNATURE_LIFE = timedelta(minutes=15)
 
 
-def store_object(url: Url, allowed: AllowList | None) -> Transport:
-    """obstore follows any redirect, and many makers' servers speak S3. So for S3 it only signs."""
-    if not url.key or url.key.endswith("/"):
-        raise InputError(f"{url}: is a prefix, not an object")
-    if url.scheme != "s3":
-        return _StoreObject(url)
-    from filmstrip.sources.web import WebObject
-
-    return WebObject(str(url), functools.partial(_presigned, url), allowed, _advice(url))
+def presigned(url: Url, **changes: str) -> Url:
+    """A web URL for reading the object. `changes` are to the store's settings."""
+    with _using_store(url, **changes) as store:
+        return Url.parse(obstore.sign(store, "GET", url.key, SIGNATURE_LIFE))
 
 
 def list_objects(prefix: Url) -> Iterator[tuple[Url, int, str]]:
@@ -97,21 +94,6 @@ def _using_store(url: Url, **changes: str) -> Iterator[Store]:
         raise _explain(url, error) from None
 
 
-class _StoreObject:
-    def __init__(self, url: Url) -> None:
-        self._url = url
-
-    @contextmanager
-    def fetch(self, span: range) -> Iterator[Reply]:
-        with _using_store(self._url) as store:
-            found = store.get(self._url.key, options={"range": (span.start, span.stop)})
-            chunks = map(bytes, found.stream(_CHUNK_BYTES))
-            yield Reply(True, found.meta["size"], _version(found.meta), chunks)
-
-    def close(self) -> None:
-        """Its store keeps the connections, for the next object."""
-
-
 @functools.lru_cache(maxsize=8)
 def _store(
     scheme: str, bucket: str, chosen: frozenset[tuple[str, str]], _environment: object
@@ -131,35 +113,16 @@ def _store(
     return store
 
 
-def _presigned(url: Url) -> Url:
-    is_public = "skip_signature" in store_settings(url.scheme)
-    # An unsigned request goes to the same address as a signed one.
-    nobody = {"access_key_id": "none", "secret_access_key": "none", "skip_signature": ""}
-    with _using_store(url, **(nobody if is_public else {})) as store:
-        signed = obstore.sign(store, "GET", url.key, _SIGNATURE_LIFE)
-    return replace(Url.parse(signed), query=None) if is_public else Url.parse(signed)
-
-
-def _advice(url: Url) -> str:
-    if "skip_signature" in store_settings(url.scheme):
-        return f"no credentials were found; {MACHINE_IDENTITY_VARIABLE}=1 uses a cloud machine's"
-    return "check the credentials"
-
-
 def _explain(url: Url, error: Exception) -> InputError:
     text = str(error)
     if isinstance(error, FileNotFoundError | exceptions.NotFoundError):
         return refused(str(url), 404)
     if status := re.search(r"status code: (\d{3})", text):
-        if status[1] == "416":
-            return InputError(f"{url}: is empty, or changed while it was read")
-        return refused(str(url), int(status[1]), _advice(url))
+        return refused(str(url), int(status[1]), advice_when_denied(url.scheme))
     if re.search(r"(?i)timed ?out", text):
         return stalled(str(url))
     if isinstance(error, ValueError | exceptions.InvalidPathError):
-        return InputError(f"{url}: is not a usable key: it has an empty, `.` or `..` step")
+        return unusable_key(url)
     if "HTTP error" in text:
         return UnavailableUrlError(f"{url}: its store cannot be reached, or dropped the connection")
-    return InputError(
-        f"{url}: the account, endpoint or credentials for {url.scheme}:// do not work"
-    )
+    return unusable_credentials(url)

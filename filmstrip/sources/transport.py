@@ -1,37 +1,18 @@
-"""What a web server and an object store have in common."""
+"""The limits of a transfer, and the words for its failures."""
 
 import math
 import os
-from collections.abc import Iterator
-from contextlib import AbstractContextManager
-from dataclasses import dataclass
-from typing import Protocol
+from datetime import timedelta
 
-from filmstrip.sources.url import UnavailableUrlError
+from filmstrip.sources.url import UnavailableUrlError, Url
 from triage_model.errors import InputError, MissingInputError, OptionError
 
 CONNECTION_COUNT = 12
 PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
 RETRY_COUNT = 4
+SIGNATURE_LIFE = timedelta(minutes=15)
 THREAD_NAME = "filmstrip-fetch"
 _STALL_VARIABLE = "FILMSTRIP_URL_STALL_SECONDS"
-
-
-@dataclass(frozen=True)
-class Reply:
-    is_ranged: bool
-    """Otherwise the whole object comes, whatever was asked for."""
-    size_bytes: int | None
-    """Of the whole object."""
-    version: str
-    chunks: Iterator[bytes]
-
-
-class Transport(Protocol):
-    def fetch(self, span: range) -> AbstractContextManager[Reply]:
-        """From any thread. Raises PassingError where another try may work, else InputError."""
-
-    def close(self) -> None: ...
 
 
 class PassingError(Exception):
@@ -64,3 +45,13 @@ def refused(label: str, status: int, advice: str = "") -> InputError:
         return InputError(f"{label}: access is denied ({status}); {advice}")
     kind = UnavailableUrlError if status in PASSING_STATUSES else InputError
     return kind(f"{label}: its server answered with status {status}")
+
+
+def unusable_key(url: Url) -> InputError:
+    return InputError(f"{url}: is not a usable key: it has an empty, `.` or `..` step")
+
+
+def unusable_credentials(url: Url) -> InputError:
+    return InputError(
+        f"{url}: the account, endpoint or credentials for {url.scheme}:// do not work"
+    )

@@ -43,6 +43,8 @@ class Url:
     """On the web, percent-encoded. In an object store, the key as it is, after a slash."""
     query: str | None = field(default=None, repr=False)
     login: str | None = field(default=None, repr=False)
+    headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    """A store's credentials. They are for this very URL, and follow no redirect."""
 
     @classmethod
     def parse(cls, text: str) -> Self:

@@ -1,4 +1,4 @@
-"""Ranges of an object on a web server."""
+"""Ranges of an object on a web server or in a store. Every source's bytes come this way."""
 
 import functools
 import logging
@@ -7,6 +7,7 @@ import ssl
 import urllib.request
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from urllib.parse import unquote, urljoin
 
 import urllib3
@@ -17,7 +18,6 @@ from filmstrip.sources.transport import (
     PASSING_STATUSES,
     THREAD_NAME,
     PassingError,
-    Reply,
     refused,
     stall_limit_s,
     stalled,
@@ -31,6 +31,16 @@ _MAX_REDIRECT_COUNT = 5
 # These log whole URLs, signatures included.
 for _name in ("connection", "connectionpool", "poolmanager", "response", "util.retry"):
     logging.getLogger(f"urllib3.{_name}").addFilter(lambda line: line.threadName != THREAD_NAME)
+
+
+@dataclass(frozen=True)
+class Reply:
+    is_ranged: bool
+    """Otherwise the whole object comes, whatever was asked for."""
+    size_bytes: int | None
+    """Of the whole object."""
+    version: str
+    chunks: Iterator[bytes]
 
 
 class WebObject:
@@ -53,6 +63,7 @@ class WebObject:
 
     @contextmanager
     def fetch(self, span: range) -> Iterator[Reply]:
+        """From any thread. Raises PassingError where another try may work, else InputError."""
         try:
             response = self._follow(self._found_at or self._locate(), span)
             self._open.add(response)
@@ -119,7 +130,7 @@ class WebObject:
         return self._pools[place].request(
             "GET",
             url.signed,
-            headers=headers | {"Range": f"bytes={span.start}-{span.stop - 1}"},
+            headers=headers | dict(url.headers) | {"Range": f"bytes={span.start}-{span.stop - 1}"},
             preload_content=False,
             redirect=False,
             retries=False,
