@@ -1,4 +1,5 @@
 import argparse
+import compileall
 import importlib
 from pathlib import Path
 
@@ -27,5 +28,8 @@ if unknown := set(arguments.suites) - set(_SUITES):
 inputs = Inputs(
     arguments.data.resolve() / "footage", arguments.cache.resolve(), arguments.photos.resolve()
 )
+# As an installed package is. Where Python may not cache bytecode, each run would compile it anew.
+for package in ("filmstrip", "triage_model"):
+    compileall.compile_dir(package, quiet=1)
 for suite in arguments.suites:
     importlib.import_module(f"benchmarks.{suite}").report(inputs, arguments.repeat)
