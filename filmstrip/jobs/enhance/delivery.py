@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, TypedDict, Unpack
 
 from filmstrip.files import StrPath, real_path
 from filmstrip.options import PHOTO_EXTENSIONS, EnhanceOptions, StillFormat, parse_aspect
@@ -15,8 +15,8 @@ from triage_model.errors import OptionError, OutputError
 _COMPARISON_FORMATS: dict[str, StillFormat] = {".jpg": "jpg", ".jpeg": "jpg", ".png": "png"}
 
 
-class EnhanceKeywords(TypedDict, total=False):
-    """Those of `filmstrip.enhance` that also work on a server."""
+class EditKeywords(TypedDict, total=False):
+    """What to do to a photo, be it one or one of many. `EnhanceOptions` has the defaults."""
 
     crop: bool
     color: bool
@@ -24,13 +24,23 @@ class EnhanceKeywords(TypedDict, total=False):
     aspect: str | float | None
     pad: bool
     keep: tuple[float, float] | None
-    compare: StrPath | None
     quality: int
+
+
+class EnhanceKeywords(EditKeywords, total=False):
+    """Those of `filmstrip.enhance` that also work on a server."""
+
+    compare: StrPath | None
     force: bool
 
 
-def make_options(aspect: str | float | None, **settings: Any) -> EnhanceOptions:
-    return EnhanceOptions(aspect=None if aspect is None else parse_aspect(aspect), **settings)
+def make_options(keywords: EditKeywords, **formats: Any) -> EnhanceOptions:
+    if unknown := keywords.keys() - EditKeywords.__optional_keys__:
+        raise TypeError(f"got an unexpected keyword argument {min(unknown)!r}")
+    settings: dict[str, Any] = {**keywords, **formats}
+    if (aspect := keywords.get("aspect")) is not None:
+        settings["aspect"] = parse_aspect(aspect)
+    return EnhanceOptions(**settings)
 
 
 def check_free(outputs: Outputs, path: Path, force: bool) -> None:
@@ -47,8 +57,7 @@ def deliver(
     *,
     compare: StrPath | None = None,
     force: bool = False,
-    aspect: str | float | None = None,
-    **settings: Any,
+    **keywords: Unpack[EditKeywords],
 ) -> Enhancement:
     result_path, comparison_path = (None if p is None else Path(p) for p in (output, compare))
     if result_path:
@@ -58,10 +67,9 @@ def deliver(
         if result_path and real_path(result_path) == real_path(comparison_path):
             raise OptionError(f"{compare}: is named for both the result and the comparison")
     options = make_options(
-        aspect,
+        keywords,
         extension=result_path.suffix.lower() if result_path else None,
         comparison_format=_COMPARISON_FORMATS.get(Path(compare or "").suffix.lower()),
-        **settings,
     )
     inputs = filter(None, [as_source(photo).path])
     with Outputs(inputs, force=force, disposable=False) as outputs:

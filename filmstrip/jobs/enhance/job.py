@@ -1,9 +1,10 @@
 """The enhance job."""
 
+from typing import Unpack
+
 from filmstrip.files import StrPath
-from filmstrip.jobs.enhance.delivery import deliver
+from filmstrip.jobs.enhance.delivery import EnhanceKeywords, deliver
 from filmstrip.jobs.enhance.editing import edit_photo
-from filmstrip.options import DEFAULT_QUALITY
 from filmstrip.results.enhancement import Enhancement
 from filmstrip.sources.given import PhotoInput, photo_source
 from triage_model.enhance.bank import read_bank
@@ -14,27 +15,19 @@ def enhance(
     photo: PhotoInput,
     output: StrPath | None = None,
     *,
-    crop: bool = True,
-    color: bool = True,
-    strength: float = 1,
-    aspect: str | float | None = None,
-    pad: bool = False,
-    keep: tuple[float, float] | None = None,
-    compare: StrPath | None = None,
-    quality: int = DEFAULT_QUALITY,
-    force: bool = False,
     bank: StrPath | None = None,
     model: StrPath | None = None,
     device: Device = "auto",
+    **keywords: Unpack[EnhanceKeywords],
 ) -> Enhancement:
     """Correct a photo's colour, level it and crop it. What needs no change gets none.
 
     Args:
         photo: The photo. It is never written to.
         output: Where to write the result. The extension chooses the format.
-        crop: Whether the photo may be cropped and straightened.
-        color: Whether its colour may change.
-        strength: How much of the colour change to make, from 0 to 2.
+        crop: Whether the photo may be cropped and straightened. By default it may.
+        color: Whether its colour may change. By default it may.
+        strength: How much of the colour change to make, from 0 to 2. The default is 1.
         aspect: A shape that the result must have, such as "16:9".
         pad: Add bars where that shape would cut the subject or leave someone out.
         keep: A point that stays in the picture, in shares of its width and height.
@@ -54,13 +47,5 @@ def enhance(
             lambda options: edit_photo(source, options, judge, read_bank(bank)),
             source,
             output,
-            compare=compare,
-            force=force,
-            aspect=aspect,
-            crop=crop,
-            color=color,
-            strength=strength,
-            pad=pad,
-            keep=keep,
-            quality=quality,
+            **keywords,
         )

@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path, PurePath
+from typing import Unpack
 
 from filmstrip.files import StrPath, real_path
-from filmstrip.jobs.enhance.delivery import check_free, make_options
+from filmstrip.jobs.enhance.delivery import EditKeywords, check_free, make_options
 from filmstrip.jobs.enhance.editing import edit_photo
 from filmstrip.jobs.enhance.series import find_looks
 from filmstrip.limits import MAX_ALBUM_SIZE
-from filmstrip.options import DEFAULT_QUALITY, PHOTO_EXTENSIONS
+from filmstrip.options import PHOTO_EXTENSIONS
 from filmstrip.outputs import Outputs, check_can_fill
 from filmstrip.photos.album import find_shots
 from filmstrip.photos.parallel import map_photos
@@ -31,19 +32,13 @@ def enhance_all(
     photos: StrPath | Iterable[PhotoInput],
     output_dir: StrPath,
     *,
-    crop: bool = True,
-    color: bool = True,
-    strength: float = 1,
-    aspect: str | float | None = None,
-    pad: bool = False,
-    keep: tuple[float, float] | None = None,
     format: str | None = None,
-    quality: int = DEFAULT_QUALITY,
     force: bool = False,
     on_progress: Callable[[float], None] | None = None,
     bank: StrPath | None = None,
     model: StrPath | None = None,
     device: Device = "auto",
+    **keywords: Unpack[EditKeywords],
 ) -> Enhancements:
     """As `enhance`, for photos and folders of them. The shots of one series get one look.
 
@@ -57,8 +52,7 @@ def enhance_all(
         FilmstripError: With a one-line message that names the cause.
     """
     extension = format and f".{format.lower().removeprefix('.')}"
-    settings = {"crop": crop, "color": color, "strength": strength, "pad": pad, "keep": keep}
-    options = make_options(aspect, extension=extension, quality=quality, **settings)
+    options = make_options(keywords, extension=extension)
     judge, analogies, folder = load_judge(model, device), read_bank(bank), Path(output_dir)
     unlisted: dict[Path, str] = {}
     with ExitStack() as stack:
@@ -81,7 +75,7 @@ def enhance_all(
         def on_glimpse() -> None:
             report(_GLIMPSE_SHARE * next(glimpses) / len(names))
 
-        has_looks = color and strength and len(names) > 1
+        has_looks = options.color and options.strength and len(names) > 1
         looks = find_looks(list(names), judge, analogies, on_glimpse) if has_looks else {}
 
         def edit(source: Source, target: Path) -> EnhancedPhoto | str:
