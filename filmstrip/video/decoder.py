@@ -58,10 +58,16 @@ class PyAvDecoder:
     _is_primed: bool
 
     def __init__(
-        self, video: OpenVideo, facts: VideoFacts, index: FrameIndex, thread_count: int
+        self,
+        video: OpenVideo,
+        facts: VideoFacts,
+        index: FrameIndex,
+        thread_count: int,
+        *,
+        rough: bool = False,
     ) -> None:
         self._video, self._facts, self._index = video, facts, index
-        self._thread_count = thread_count
+        self._thread_count, self._is_rough = thread_count, rough
         self._first_packet: VideoPacket | None = None
         self._configure()
         self.damaged_pts: set[int] = set()
@@ -225,6 +231,8 @@ class PyAvDecoder:
         self._codec.thread_count = self._thread_count
         self._codec.thread_type = "AUTO"
         self._codec.options = {"max_pixels": str(MAX_FRAME_PIXELS)}
+        if self._is_rough and self._facts.codec == "h264":  # Others gain nothing by it.
+            self._codec.options["skip_loop_filter"] = "all"
 
 
 def _crop(frame: av.VideoFrame, crop_px: tuple[int, ...]) -> None:

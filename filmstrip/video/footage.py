@@ -70,7 +70,8 @@ class Footage:
         self._lock = threading.Lock()
         self._unused_videos = [video]
         self._decoders: list[Decoder] = []
-        self._idle_by_thread_count: dict[int, list[Decoder]] = defaultdict(list)
+        self._idle: dict[tuple[int, bool], list[Decoder]] = defaultdict(list)
+        """By their count of threads, and whether they are rough."""
         self._damaged_pts: set[int] = set()
         self._display: Display | None = None
 
@@ -81,13 +82,13 @@ class Footage:
             decoder.close()
         # Their frame buffers would otherwise wait for the garbage collector.
         self._decoders.clear()
-        self._idle_by_thread_count.clear()
+        self._idle.clear()
 
     def close_spare_decoders(self) -> None:
         """Each keeps as many frame buffers as it ever needed."""
         with self._lock:
-            for thread_count, idle in self._idle_by_thread_count.items():
-                while len(idle) > (self.thread_count if thread_count == 1 else 0):
+            for kind, idle in self._idle.items():
+                while len(idle) > (self.thread_count if kind == (1, False) else 0):
                     self._decoders.remove(decoder := idle.pop())
                     self._damaged_pts |= decoder.damaged_pts
                     decoder.close()
@@ -108,10 +109,15 @@ class Footage:
         if self._byte_map:
             self._source.prefetch(map(self._byte_map.span, runs))
 
-    def frames(self, wanted_pts: Sequence[int], thread_count: int = 1) -> Generator[DecodedFrame]:
-        """Decode the frames at these times, which are in order and in one group of pictures."""
+    def frames(
+        self, wanted_pts: Sequence[int], thread_count: int = 1, *, rough: bool = False
+    ) -> Generator[DecodedFrame]:
+        """Decode the frames at these times, which are in order and in one group of pictures.
+
+        `rough` frames come sooner, but are fit only to be shrunk and measured.
+        """
         self.prefetch([wanted_pts])
-        decoder = self._take_decoder(thread_count)
+        decoder = self._take_decoder(thread_count, rough)
         try:
             for decoded in decoder.decode(wanted_pts, self._check_cancelled):
                 with self._lock:
@@ -121,7 +127,7 @@ class Footage:
                 yield decoded
             self._source.check()
         finally:
-            self._idle_by_thread_count[thread_count].append(decoder)
+            self._idle[thread_count, rough].append(decoder)
 
     def _read_index(self, video: OpenVideo, *, exact: bool) -> FrameIndex:
         index = None if exact else estimate_index(video, self.facts)
@@ -145,9 +151,9 @@ class Footage:
             self._source.check()
             raise
 
-    def _take_decoder(self, thread_count: int) -> Decoder:
+    def _take_decoder(self, thread_count: int, rough: bool) -> Decoder:
         with self._lock:
-            if idle := self._idle_by_thread_count[thread_count]:
+            if idle := self._idle[thread_count, rough]:
                 return idle.pop()
             video = self._unused_videos.pop() if self._unused_videos else None
         with self._checked():
@@ -155,7 +161,7 @@ class Footage:
         decoder: Decoder = (
             DecordDecoder(video, self.index, thread_count)
             if self._uses_decord
-            else PyAvDecoder(video, self.facts, self.index, thread_count)
+            else PyAvDecoder(video, self.facts, self.index, thread_count, rough=rough)
         )
         self._decoders.append(decoder)
         return decoder

@@ -64,11 +64,16 @@ class Planner:
         self._ample_gap_frames = float(_AMPLE_GAP_S * facts.frame_rate)
         budget = _BUDGETS[effort]
         growth = math.sqrt(max(len(windows) / _USUAL_WINDOW_COUNT, 1))
-        even_plan = self._even_sampling(budget.even_sampling * growth)
+        shortlists = [set(w.shortlist) for w in windows if w.shortlist and effort != "thorough"]
+        even_plan = None if shortlists else self._even_sampling(budget.even_sampling * growth)
         self.is_even = even_plan is not None
-        self._planned = even_plan or self._sparse_sampling(
-            budget.first_look * growth * math.sqrt(self._work.heaviness),
-            budget.changes * growth,
+        self._planned = (
+            shortlists
+            or even_plan
+            or self._sparse_sampling(
+                budget.first_look * growth * math.sqrt(self._work.heaviness),
+                budget.changes * growth,
+            )
         )
         self.first_look = sorted(frame for frames in self._planned for frame in frames)
         self._harder_work_per_window = (

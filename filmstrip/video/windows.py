@@ -19,6 +19,8 @@ class Window:
     """Not part of the window."""
     frames: range
     """The rows of the frame index that may be picked."""
+    shortlist: tuple[int, ...] = ()
+    """The most promising of them, where the window has been skimmed already."""
 
     @property
     def middle_s(self) -> Fraction:
@@ -30,6 +32,7 @@ class Shot:
     first: int
     clear: range
     """Its frames that are not black, and no part of a dissolve, a fade or a wipe."""
+    shortlist: tuple[int, ...] = ()
 
 
 def split_windows(
@@ -87,7 +90,10 @@ def split_at(
     check_window_count(len(shots), f"the video has {len(shots):,} shots")
     cuts_s = (facts.time_s(int(index.pts[shot.first])) for shot in shots[1:])
     spans_s = itertools.pairwise([whole.start_s, *cuts_s, whole.end_s])
-    return [Window(*span_s, shot.clear) for span_s, shot in zip(spans_s, shots, strict=True)]
+    return [
+        Window(*span_s, shot.clear, shot.shortlist)
+        for span_s, shot in zip(spans_s, shots, strict=True)
+    ]
 
 
 def _between(edges: list[tuple[Fraction, int]]) -> list[Window]:

@@ -140,7 +140,7 @@ class Picker:
         winner = due()
         if not winner.is_blank:
             self._tally.shows_something = True
-        return presenter.present(winner if self._options.best_count else replace(winner, rank=None))
+        return presenter.present(winner)
 
     def _show_search(self, share: float) -> None:
         before = _CUT_SEARCH_SHARE * self._options.shots

@@ -90,7 +90,7 @@ class Presenter:
                 for rival in winner.runners_up
                 if options.runners_up
             ),
-            rank=winner.rank,
+            rank=winner.rank if options.best_count else None,
             stills=tuple(stills(options.still_format)) if options.still_format else (),
             clip=self._clip(winner, shape, picture) if options.clips else (),
         )
