@@ -14,6 +14,11 @@ from tests.serving import wait_for
 DESKTOP, PHONE = (1400, 850), (390, 844)
 _KEYS = {"Ctrl": Keys.CONTROL, "Shift": Keys.SHIFT, "Space": Keys.SPACE, "Esc": Keys.ESCAPE}
 _PROGRAMS = {"chromium": ("chromium", "chromedriver"), "firefox": ("firefox-esr", "geckodriver")}
+_CLICK_AGAIN = """
+  const [clientX, clientY] = arguments;
+  const again = new MouseEvent("click", { clientX, clientY, detail: 2, bubbles: true });
+  document.elementFromPoint(clientX, clientY).dispatchEvent(again);
+"""
 _WATCH_ERRORS = "() => addEventListener('error', (e) => (sessionStorage.error = e.message))"
 
 
@@ -45,10 +50,14 @@ class Browser:
         self.driver, self.downloads = driver, downloads
 
     def open(self, page, size=DESKTOP):
+        self.resize(size)
+        self.driver.get(page.as_uri())
+
+    def resize(self, size):
         viewport = {"width": size[0], "height": size[1]}
         tab = self.driver.current_window_handle
         self.driver.browsing_context.set_viewport(context=tab, viewport=viewport)
-        self.driver.get(page.as_uri())
+        wait_for(lambda: self.run("return [innerWidth, innerHeight]") == list(size))
 
     def run(self, script, *arguments):
         return self.driver.execute_script(script, *arguments)
@@ -81,15 +90,22 @@ class Browser:
                 actions.key_up(code)
         actions.perform()
 
-    def click(self, selector, *, count=1, offset=(0, 0)):
+    def click(self, selector, *, offset=(0, 0)):
         shown = (
             e for e in self.driver.find_elements(By.CSS_SELECTOR, selector) if e.is_displayed()
         )
         actions = ActionChains(self.driver, duration=0)
-        actions.move_to_element_with_offset(next(shown), *offset)
-        for _ in range(count):
-            actions.click()
-        actions.perform()
+        actions.move_to_element_with_offset(next(shown), *offset).click().perform()
+
+    def double_click(self, selector):
+        """The second half is made in the page, since a driver on a busy machine sends it late."""
+        spot = self.centre(selector)
+        self.click(selector)
+        self.run(_CLICK_AGAIN, *spot)
+
+    def centre(self, selector):
+        box = self.box(selector)
+        return round(box["x"] + box["width"] / 2), round(box["y"] + box["height"] / 2)
 
     def take_download(self, target):
         def finished():

@@ -8,9 +8,12 @@ from playwright.sync_api import expect
 
 import filmstrip
 from tests import media
+from tests.serving import wait_for
 
 NAME = "<img src=x onerror=fail()> #1.mp4"
 PHONE = {"width": 390, "height": 844}
+
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="module")
@@ -23,18 +26,18 @@ def review(tmp_path_factory):
 
 def number_on_show(page):
     """Read from a screenshot, so it is what a person sees."""
-    page.locator("video").evaluate(
-        """async video => {
-          while (!video.readyState && !video.error || video.seeking) {
-            await new Promise(requestAnimationFrame);
-          }
-          for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame);
-        }"""
-    )
     stage = Image.open(io.BytesIO(page.locator("#stage").screenshot()))
     width = min(stage.width, stage.height * 16 // 9)
     left, top = (stage.width - width) // 2, (stage.height - width * 9 // 16) // 2
     return media.read_number(stage.crop((left, top, left + width, stage.height - top)))
+
+
+def expect_frame(page, frame, *, as_still=False):
+    """No event says that a frame has reached the screen."""
+    expect(page.locator("#still")).to_be_visible(visible=as_still)
+    expect(page.locator("video")).to_have_js_property("seeking", False)
+    wait_for(lambda: number_on_show(page) == round(10 * frame.time_s))
+    assert page.locator("#still").is_visible() == as_still
 
 
 def test_a_click_holds_that_frame_and_shows_its_runners_up(page, review):
@@ -43,11 +46,10 @@ def test_a_click_holds_that_frame_and_shows_its_runners_up(page, review):
     expect(page.locator("h1")).to_have_text(NAME)
     page.locator("#picks button").nth(1).click()
     expect(page.locator("#about")).to_contain_text(f"{picks[1].timecode}: score 0.")
-    assert number_on_show(page) == round(10 * picks[1].time_s)
+    expect_frame(page, picks[1])
     expect(page.locator("video")).to_have_js_property("paused", True)
-    expect(page.locator("#still")).to_be_hidden()
     page.locator("#runners-up button").first.click()
-    assert number_on_show(page) == round(10 * picks[1].runners_up[0].time_s)
+    expect_frame(page, picks[1].runners_up[0])
 
 
 @pytest.mark.parametrize(("name", "start_s"), [("a.mp4", 3), ("a.mkv", 3), ("a.mkv", 0)])
@@ -58,8 +60,7 @@ def test_a_late_start_moves_no_pick(page, tmp_path, name, start_s):
     page.goto((tmp_path / "v.html").as_uri())
     for number in (1, 3, 0):
         page.locator("#picks button").nth(number).click()
-        assert number_on_show(page) == round(10 * picks[number].time_s)
-    expect(page.locator("#still")).to_be_hidden()
+        expect_frame(page, picks[number])
 
 
 def test_a_codec_that_the_browser_lacks_is_named_and_stills_stand_in(page, tmp_path):
@@ -70,7 +71,7 @@ def test_a_codec_that_the_browser_lacks_is_named_and_stills_stand_in(page, tmp_p
     page.goto((tmp_path / "v.html").as_uri())
     expect(page.locator("#problem")).to_contain_text("cannot play")
     page.locator("#picks button").last.click()
-    assert number_on_show(page) == round(10 * picks[1].time_s)
+    expect_frame(page, picks[1], as_still=True)
 
 
 @pytest.mark.parametrize("size", [{"width": 1400, "height": 850}, PHONE])
@@ -83,7 +84,7 @@ def test_the_keyboard_reaches_everything(page, review, size):
         page.keyboard.press(key)
         expect(page.locator("#about")).to_contain_text(picks[number].timecode)
         expect(page.locator(":focus")).to_be_in_viewport(ratio=0.99)
-    number_on_show(page)
+    expect_frame(page, picks[1])
     for is_paused in (False, True):
         page.keyboard.press("Space")
         expect(page.locator("video")).to_have_js_property("paused", is_paused)

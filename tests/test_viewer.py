@@ -7,7 +7,8 @@ from pathlib import Path
 
 import av
 import pytest
-from PIL import ImageChops, ImageOps
+from PIL import ExifTags, Image, ImageChops, ImageOps
+from selenium.webdriver import ActionChains
 
 import filmstrip
 from filmstrip.jobs.model.datasets import read_judgements
@@ -34,6 +35,8 @@ def tab(running):
     error = running.run("return sessionStorage.error")
     running.run("localStorage.clear(); sessionStorage.clear()")
     running.driver.get("about:blank")
+    # Or the next test's first click could count as the second of two.
+    ActionChains(running.driver).reset_actions()
     assert error is None
 
 
@@ -165,7 +168,7 @@ def test_a_long_series_shows_its_length_and_the_place_is_kept(tab, burst, size):
 def test_the_mouse_does_it_all_and_a_double_click_does_no_more(tab, plain, size):
     tab.open(plain, size)
     tab.run("addEventListener('click', (e) => (window.heard = (window.heard ?? 0) + 1))")
-    tab.click(".card", count=2)
+    tab.double_click(".card")
     assert (tab.run("return heard"), tab.texts("#zoom")) == (1, ["Fit"])
     tab.click("figure:nth-child(2) [data-action=keepOnly]")
     tab.click(action("nextSeries"))
@@ -173,7 +176,7 @@ def test_the_mouse_does_it_all_and_a_double_click_does_no_more(tab, plain, size)
     tab.click(action("dropAll"))
     tab.click(action("undo"))
     tab.click(action("previousSeries"))
-    tab.click(action("close"), count=2)
+    tab.double_click(action("close"))
     assert (tab.run("return heard"), cards(tab)[0]) == (7, "a1_soft.jpg")
     assert tab.texts(".card .tag") == ["chosen", "seen"]
 
@@ -189,7 +192,6 @@ def test_zoom_steps_and_pans_and_never_leaves_the_photo(tab, burst, size):
 
     tab.open(burst, size)
     tab.press("Enter")
-    tab.wait_for_pictures(".frame img")
     frame = tab.box(".frame")
     tab.click(".frame", offset=(int(-0.48 * frame["width"]), int(0.48 * frame["height"])))
     assert (tab.texts("#zoom"), (left := spot()) < 0.2) == (["100%"], True)
@@ -200,6 +202,25 @@ def test_zoom_steps_and_pans_and_never_leaves_the_photo(tab, burst, size):
     assert tab.texts("#zoom") == ["200%"]
     tab.press("z")
     assert tab.texts("#zoom") == ["Fit"]
+
+
+def test_100_percent_is_exact_before_the_photo_loads_and_in_any_frame(tab, tmp_path):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    (tmp_path / "album").mkdir()
+    landscape(1).resize((3000, 2000)).save(tmp_path / "album" / "upright.jpg", exif=exif)
+    tab.open(viewer_of(tmp_path / "album"))
+    # In one task, so that nothing can load in between.
+    zoom_at_once = """
+      for (const key of ["Enter", "z"]) {
+        document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+      }
+      return [zoom.value, document.querySelector(".frame img").naturalWidth];
+    """
+    assert tab.run(zoom_at_once) == ["100%", 0]
+    tab.resize(PHONE)
+    tab.press("o")
+    assert tab.each(".frame img", "[e.clientWidth, e.clientHeight]") == [[2000, 3000]]
 
 
 @pytest.fixture(scope="module")
@@ -229,7 +250,6 @@ def test_each_face_of_a_large_group_has_its_row_and_its_verdict(tab, crowds, siz
     assert [(row[0], row.index("eyes closed")) for row in rows if "eyes closed" in row] == [
         ("C", 2)
     ]
-    tab.wait_for_pictures(".current .frame img")
     tab.click(".face")
     assert tab.texts("#zoom") == ["100%"]
     tab.press("Down")

@@ -77,7 +77,9 @@ video.addEventListener("loadedmetadata", () => {
   originS = video.currentTime > 0 ? summary.startS : 0;
   if (heldFrame) hold(heldFrame);
 });
+// Events come late, so each handler first asks whether a newer click or key has overtaken it.
 video.addEventListener("seeked", () => {
+  if (video.seeking || !video.paused || originS === null) return;
   // Chromium stops short in the last seconds of an MP4 whose timestamps start late.
   if (heldFrame && Math.abs(video.currentTime - originS - heldFrame.timeS) > SEEK_TOLERANCE_S) {
     still.hidden = false;
@@ -86,6 +88,8 @@ video.addEventListener("seeked", () => {
   heldFrame = null;
 });
 video.addEventListener("play", () => {
+  if (video.paused) return;
+  heldFrame = null;
   still.hidden = true;
   video.controls = true;
   report("");

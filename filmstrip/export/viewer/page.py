@@ -81,7 +81,7 @@ def _describe(photo: CulledPhoto, artwork: Artwork, album: Path) -> dict[str, An
         "address": quote_path(name),
         "identity": dataclasses.asdict(artwork.identity),
         "pictures": artwork.files,
-        "aspect": round(artwork.size_px[0] / artwork.size_px[1], 4),
+        "sizePx": artwork.size_px,
         "twins": [twin.suffix[1:].upper() for twin in photo.twins],
         "chance": round(photo.win_probability, 3),
         "score": round(photo.score, 2),

@@ -39,7 +39,7 @@ class Survey:
     capture: Capture
     encoding: Encoding
     size_px: tuple[int, int]
-    """Of the picture that was examined."""
+    """Upright, of the picture that the viewer shows: the photo itself, or its preview."""
     evidence: Evidence
     small_face_count: int
     scene: Scene
@@ -67,7 +67,7 @@ def survey_shot(shot: Shot, judge: Judge, shipped: Judge) -> tuple[Survey, dict[
         try:
             with open_photo(path) as file:
                 capture, encoding = read_capture(file), _encoding(file)
-                needs_preview = file.format not in _BROWSER_FORMATS
+                needs_preview, sides_px = file.format not in _BROWSER_FORMATS, sorted(file.size)
                 photo = to_upright_srgb(file, WORKING_PIXELS)
             identity = identify(path, photo)
         except InputError as error:
@@ -80,7 +80,9 @@ def survey_shot(shot: Shot, judge: Judge, shipped: Judge) -> tuple[Survey, dict[
         assessment = evidence.assessment if judge is shipped else shipped.assess(pixels).result()
         scene = describe_scene(pixels, assessment, describe_people(photo, crowd.faces, shipped))
         pictures = draw_pictures(photo, small, crowd, with_preview=needs_preview)
-        facts = number, identity, capture, encoding, photo.size
+        width_px, height_px = sides_px[::-1] if photo.width > photo.height else sides_px
+        size_px = photo.size if needs_preview else (width_px, height_px)
+        facts = number, identity, capture, encoding, size_px
         return Survey(*facts, evidence, crowd.small_face_count, scene, list(pictures)), pictures
     raise errors[0]
 

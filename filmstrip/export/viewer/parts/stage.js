@@ -5,7 +5,7 @@ import { isNew } from "choices";
 import { byId, copyOf, setClasses, setTags, setTexts } from "dom";
 import { watchFrame } from "gestures";
 import { goTo, place, stepPhoto } from "place";
-import { drawZoom } from "zoom";
+import { drawZoom, setPictureSize } from "zoom";
 
 const MAX_COUNT = 6;
 const MIN_CELL_PX = [330, 270];
@@ -17,7 +17,7 @@ let figures = new Map();
 /** The page of the series that holds the current photo. Returns its photos. */
 export function drawStage(keepers, isSingle, act) {
   const { series, photo: current } = place;
-  const { count, columns } = layOut(isSingle ? 1 : series.photos.length, series.photos[0].aspect);
+  const { count, columns } = layOut(isSingle ? 1 : series.photos.length, series.photos[0].sizePx);
   const first = count * Math.floor(series.photos.indexOf(current) / count);
   // The last page is filled from the one before, unless the current photo's page is there already.
   const isShown = figures.size === count && figures.has(current);
@@ -33,12 +33,12 @@ export function drawStage(keepers, isSingle, act) {
 }
 
 /** The most photos that leave each enough room, in the columns that show them largest. */
-function layOut(photoCount, aspect) {
+function layOut(photoCount, [widthPx, heightPx]) {
   for (let count = Math.min(photoCount, MAX_COUNT); count > 1; count--) {
     let best = null;
     for (let columns = 1; columns <= count; columns++) {
       const [width, height] = [stage.clientWidth / columns, stage.clientHeight / Math.ceil(count / columns)];
-      const shownWidth = Math.min(width, (height - CAPTION_PX) * aspect);
+      const shownWidth = Math.min(width, ((height - CAPTION_PX) * widthPx) / heightPx);
       const fits = width >= MIN_CELL_PX[0] && height >= MIN_CELL_PX[1];
       if (fits && shownWidth > (best?.shownWidth ?? 0)) best = { count, columns, shownWidth };
     }
@@ -59,7 +59,7 @@ function makeFigure(photo, series, act) {
   // While the click is on its way down, so that a button then acts on this photo.
   figure.addEventListener("click", act(() => goTo(series, photo)), { capture: true });
   const frame = figure.querySelector(".frame");
-  frame.dataset.aspect = photo.aspect;
+  setPictureSize(frame, photo.sizePx);
   watchFrame(frame, act(stepPhoto));
   load(frame, photo);
   return figure;
@@ -94,7 +94,6 @@ function load(frame, photo) {
   }
   image.style.backgroundImage = `url("${pictureOf(photo, "thumbnail")}")`;
   image.addEventListener("error", tryNext);
-  image.addEventListener("load", () => image.isConnected && place.isOpen && drawZoom());
   tryNext();
 }
 

@@ -1,4 +1,5 @@
 // One zoom for all the photos on stage, so that each shows the same spot.
+// Sizes come from the album's data, so a zoom is right before its photo has loaded.
 
 import { byId, clamp } from "dom";
 
@@ -8,65 +9,71 @@ const MAX_PIXEL_RATIO = 4;
 const PAN_SHARE = 0.2;
 
 const stage = byId("stage");
-/** `factor` is 1 where a photo just fits. The centre is in shares of its width and height. */
-const view = { factor: 1, centre: [0.5, 0.5] };
+const sizes = new WeakMap();
+/**
+ * `sidePx` is the length on screen of a photo's longer side, so that 100% stays so in a frame of any
+ * size. At 0 each photo fits its frame. The centre is in shares of its width and height.
+ */
+const view = { sidePx: 0, centre: [0.5, 0.5] };
 
 const currentFrame = () => stage.querySelector(".current .frame");
-export const isZoomed = () => view.factor > 1;
+const roomIn = (frame) => [frame.clientWidth, frame.clientHeight];
+export const isZoomed = () => view.sidePx > 0;
+export const setPictureSize = (frame, sizePx) => sizes.set(frame, sizePx);
 
-/** Along each axis: the frame's length, the photo's at `factor`, and where the photo starts. */
-function axesOf(frame, factor = view.factor) {
-  const aspect = Number(frame.dataset.aspect);
-  const width = factor * Math.min(frame.clientWidth, frame.clientHeight * aspect);
-  const lengths = [[frame.clientWidth, width], [frame.clientHeight, width / aspect]];
-  return lengths.map(([room, length], axis) => {
+// The longer side: where a pixel of the picture is one of the screen, where it just fits, and now.
+const actualSide = (frame) => Math.max(...sizes.get(frame)) / devicePixelRatio;
+const fittedSide = (frame) => Math.min(...roomIn(frame).map((room, axis) => room / shapeOf(frame)[axis]));
+const shownSide = (frame) => Math.max(view.sidePx, fittedSide(frame));
+
+const shapeOf = (frame) => sizes.get(frame).map((px) => px / Math.max(...sizes.get(frame)));
+const closeLook = (frame) => Math.max(actualSide(frame), MIN_CLOSE_LOOK * fittedSide(frame));
+
+/** Along each axis: the frame's length, the photo's, and where the photo starts. */
+function axesOf(frame) {
+  return roomIn(frame).map((room, axis) => {
+    const length = shownSide(frame) * shapeOf(frame)[axis];
     // An edge of the photo never comes inside the frame, unless the whole photo fits.
     const wanted = room / 2 - view.centre[axis] * length;
     return { room, length, start: length > room ? clamp(wanted, room - length, 0) : (room - length) / 2 };
   });
 }
 
-/** The factor at which a pixel of the picture is a pixel of the screen. */
-function actualSize(frame) {
-  return frame.querySelector("img").naturalWidth / devicePixelRatio / axesOf(frame, 1)[0].length;
-}
-
-const closeLook = (frame) => Math.max(actualSize(frame), MIN_CLOSE_LOOK);
-
 export function drawZoom() {
   const frames = [...stage.querySelectorAll(".frame")].map((frame) => [frame, axesOf(frame)]);
-  const percent = Math.round((100 * view.factor) / actualSize(currentFrame()));
+  const percent = Math.round((100 * shownSide(currentFrame())) / actualSide(currentFrame()));
   for (const [frame, [across, down]] of frames) {
     const box = { left: across.start, top: down.start, width: across.length, height: down.length };
     for (const [side, px] of Object.entries(box)) frame.querySelector("img").style[side] = `${px}px`;
   }
   stage.classList.toggle("zoomed", isZoomed());
-  byId("zoom").value = isZoomed() && Number.isFinite(percent) ? `${percent}%` : "Fit";
+  byId("zoom").value = isZoomed() ? `${percent}%` : "Fit";
 }
 
 export function resetZoom() {
-  Object.assign(view, { factor: 1, centre: [0.5, 0.5] });
+  Object.assign(view, { sidePx: 0, centre: [0.5, 0.5] });
 }
 
 /** The spot under `point`, in pixels from the frame's corner, stays where it is. */
-function zoomTo(factor, frame, point) {
+function zoomTo(sidePx, frame, point) {
+  if (sidePx <= fittedSide(frame)) return resetZoom();
   const before = axesOf(frame);
-  view.factor = clamp(factor, 1, Math.max(MAX_PIXEL_RATIO * actualSize(frame), 2 * MIN_CLOSE_LOOK));
+  view.sidePx = Math.min(sidePx, Math.max(MAX_PIXEL_RATIO * actualSide(frame), 2 * MIN_CLOSE_LOOK * fittedSide(frame)));
   view.centre = axesOf(frame).map(({ room, length }, axis) => {
     const at = point?.[axis] ?? room / 2;
     return clamp((at - before[axis].start) / before[axis].length, 0, 1) + (room / 2 - at) / length;
   });
 }
 
-export function zoomBy(ratio, frame = currentFrame(), point = null) {
-  zoomTo(view.factor * ratio, frame, point);
+export function zoomBy(ratio, frame, point) {
+  zoomTo(shownSide(frame) * ratio, frame, point);
 }
 
 /** Steps lie on a ladder through the actual size, so that one of them is exactly 100%. */
 export function stepZoom(direction) {
-  const actual = actualSize(currentFrame()) || 1;
-  const rung = Math.log(view.factor / actual) / Math.log(STEP);
-  zoomTo(actual * STEP ** Math.round(rung + direction), currentFrame());
+  const frame = currentFrame();
+  const rung = Math.log(shownSide(frame) / actualSide(frame)) / Math.log(STEP);
+  zoomTo(actualSide(frame) * STEP ** Math.round(rung + direction), frame);
 }
 
 export function toggleZoom(frame = currentFrame(), point = null) {
@@ -75,7 +82,7 @@ export function toggleZoom(frame = currentFrame(), point = null) {
 }
 
 export function zoomOn(centre) {
-  Object.assign(view, { centre, factor: isZoomed() ? view.factor : closeLook(currentFrame()) });
+  Object.assign(view, { centre, sidePx: view.sidePx || closeLook(currentFrame()) });
 }
 
 /** Move the view by pixels of the screen. */
@@ -84,6 +91,6 @@ export function panBy(shift, frame = currentFrame()) {
 }
 
 export function stepPan(across, down) {
-  const { clientWidth, clientHeight } = currentFrame();
-  panBy([across * PAN_SHARE * clientWidth, down * PAN_SHARE * clientHeight]);
+  const [width, height] = roomIn(currentFrame());
+  panBy([across * PAN_SHARE * width, down * PAN_SHARE * height]);
 }
