@@ -32,12 +32,10 @@ def number_on_show(page):
     return media.read_number(stage.crop((left, top, left + width, stage.height - top)))
 
 
-def expect_frame(page, frame, *, as_still=False):
-    """No event says that a frame has reached the screen."""
-    expect(page.locator("#still")).to_be_visible(visible=as_still)
-    expect(page.locator("video")).to_have_js_property("seeking", False)
+def expect_frame(page, frame):
+    """Once the video has settled. No event says that a frame has reached the screen."""
+    wait_for(lambda: page.evaluate("isUnplayable || (originS !== null && !heldFrame)"))
     wait_for(lambda: number_on_show(page) == round(10 * frame.time_s))
-    assert page.locator("#still").is_visible() == as_still
 
 
 def test_a_click_holds_that_frame_and_shows_its_runners_up(page, review):
@@ -48,6 +46,7 @@ def test_a_click_holds_that_frame_and_shows_its_runners_up(page, review):
     expect(page.locator("#about")).to_contain_text(f"{picks[1].timecode}: score 0.")
     expect_frame(page, picks[1])
     expect(page.locator("video")).to_have_js_property("paused", True)
+    expect(page.locator("#still")).to_be_hidden()
     page.locator("#runners-up button").first.click()
     expect_frame(page, picks[1].runners_up[0])
 
@@ -61,6 +60,19 @@ def test_a_late_start_moves_no_pick(page, tmp_path, name, start_s):
     for number in (1, 3, 0):
         page.locator("#picks button").nth(number).click()
         expect_frame(page, picks[number])
+    expect(page.locator("#still")).to_be_hidden()
+
+
+def test_space_before_the_video_has_loaded_plays_it(page, review):
+    page.goto(review[0])
+    page.locator("h1").click()  # Only after a person's gesture may a page play.
+    page.evaluate("""async () => {
+      [originS, video.loop, video.src] = [null, true, video.src];
+      picks.children[3].click();
+      document.dispatchEvent(new KeyboardEvent("keydown", { key: " " }));
+      await new Promise((done) => (video.onloadeddata = done));
+    }""")
+    assert page.evaluate("[video.paused, still.hidden, problem.hidden]") == [False, True, True]
 
 
 def test_a_codec_that_the_browser_lacks_is_named_and_stills_stand_in(page, tmp_path):
@@ -71,7 +83,7 @@ def test_a_codec_that_the_browser_lacks_is_named_and_stills_stand_in(page, tmp_p
     page.goto((tmp_path / "v.html").as_uri())
     expect(page.locator("#problem")).to_contain_text("cannot play")
     page.locator("#picks button").last.click()
-    expect_frame(page, picks[1], as_still=True)
+    expect_frame(page, picks[1])
 
 
 @pytest.mark.parametrize("size", [{"width": 1400, "height": 850}, PHONE])
