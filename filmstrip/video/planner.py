@@ -64,7 +64,9 @@ class Planner:
         self._ample_gap_frames = float(_AMPLE_GAP_S * facts.frame_rate)
         budget = _BUDGETS[effort]
         growth = math.sqrt(max(len(windows) / _USUAL_WINDOW_COUNT, 1))
-        shortlists = [set(w.shortlist) for w in windows if w.shortlist and effort != "thorough"]
+        shortlists = [
+            set(w.shortlist.first) for w in windows if w.shortlist and effort != "thorough"
+        ]
         even_plan = None if shortlists else self._even_sampling(budget.even_sampling * growth)
         self.is_even = even_plan is not None
         self._planned = (
@@ -185,6 +187,8 @@ class Planner:
     def _next_stretch(self, number: int, is_spoiled: bool) -> list[int]:
         """Keyframes in the window's unseen parts, or else those parts of one group of pictures."""
         window = self._windows[number]
+        if window.shortlist:
+            return sorted(set(window.shortlist.reserves) - self._planned[number])
         seen = np.array(sorted(self._planned[number]))
         half_gap = len(window.frames) / _COVERING_CANDIDATE_COUNT / 2
         keyframes = self._keyframes(window)

@@ -13,14 +13,23 @@ from filmstrip.video.frame_index import FrameIndex
 
 
 @dataclass(frozen=True)
+class Shortlist:
+    """The frames of a shot that a skim found worth judging, as rows of the frame index."""
+
+    first: tuple[int, ...]
+    """The most promising of those that are cheap to reach."""
+    reserves: tuple[int, ...]
+    """For when the first prove poor: each looks unlike all the others."""
+
+
+@dataclass(frozen=True)
 class Window:
     start_s: Fraction
     end_s: Fraction
     """Not part of the window."""
     frames: range
     """The rows of the frame index that may be picked."""
-    shortlist: tuple[int, ...] = ()
-    """The most promising of them, where the window has been skimmed already."""
+    shortlist: Shortlist | None = None
 
     @property
     def middle_s(self) -> Fraction:
@@ -32,7 +41,7 @@ class Shot:
     first: int
     clear: range
     """Its frames that are not black, and no part of a dissolve, a fade or a wipe."""
-    shortlist: tuple[int, ...] = ()
+    shortlist: Shortlist | None = None
 
 
 def split_windows(
