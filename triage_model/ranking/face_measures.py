@@ -15,6 +15,8 @@ from triage_model.ranking.term import ramp
 # Shares of the picture's side. A face counts in full from the second.
 _PROMINENT_SHARES = (0.0, 0.13)
 _LEAST_PRESENCE = 0.4
+# By sharpness, of which a smooth shading has 0.2.
+_LEGIBILITY = ((0.22, 0.255), (0.5, 1))
 # Eyes gain nothing from opening wider than this, nor a face from being sharper.
 _NATURAL_OPENING, _PLAIN_SHARPNESS = 0.3, 0.33
 
@@ -26,14 +28,16 @@ class OfFaces:
     of: Callable[[Face, Person], float]
     is_look: bool = True
     """A look is lost on a small face sooner than a fault is. Where a face is hidden, it is taken
-    to have its usual look, so that hiding gains nothing."""
+    to have its usual look, so that hiding gains nothing, and half of any fault that it never lacks.
+    """
 
     def __call__(self, field: Field) -> np.ndarray:
         merits = np.zeros(len(field.pictures))
         for person in field.people:
             weight = _usual_prominence(person, field) ** (2 if self.is_look else 1)
+            weight *= _legibility(person)
             own = weight * np.array([self.of(face, person) for face in person.faces.values()])
-            usual = own.mean() if self.is_look and field.is_one_scene else 0
+            usual = (own.mean() if self.is_look else own.max() / 2) * field.is_one_scene
             merits += usual
             merits[list(person.faces)] += own - usual
         return merits
@@ -50,6 +54,12 @@ def shown(field: Field) -> np.ndarray:
         share = 2 * len(person.faces) / len(merits) if field.is_one_scene else 0
         merits[list(person.faces)] += weight * np.clip(share, _LEAST_PRESENCE, 1)
     return merits
+
+
+def _legibility(person: Person) -> float:
+    """A face with no detail in any picture is read differently each time, though it is the same."""
+    sharpest = max(face.sharpness for face in person.faces.values())
+    return float(np.interp(sharpest, *_LEGIBILITY))
 
 
 def _usual_prominence(person: Person, field: Field) -> float:
@@ -85,8 +95,9 @@ def _blinking(face: Face) -> float:
     return ramp(face.eyes_closed, 0.2, 0.8) * (1 - 0.7 * ramp(face.turn_radians, 0.4, 0.8))
 
 
-def _grimacing(face: Face) -> float:
-    return ramp(face.grimacing, 0.22, 0.7)
+def _oddness(chance: float) -> float:
+    """Low chances count too: most series hold no outright grimace, only less natural looks."""
+    return float(np.interp(chance, (0.03, 0.22, 0.7), (0, 0.3, 1)))
 
 
 eyes_open = OfFaces(lambda face, _: -_blinking(face), is_look=False)
@@ -95,6 +106,6 @@ sharp = OfFaces(lambda face, person: -_softening(face, person), is_look=False)
 whole = OfFaces(lambda face, _: -ramp(face.cut_share, 0.02, 0.3))
 facing = OfFaces(lambda face, _: -ramp(face.turn_radians, 0.2, 0.9))
 looking = OfFaces(lambda face, _: -ramp(face.gaze_radians, 0.12, 0.5))
-smiling = OfFaces(lambda face, _: face.smiling * (1 - _grimacing(face)))
-quiet = OfFaces(lambda face, _: -ramp(face.talking, 0.25, 0.7))
-natural = OfFaces(lambda face, _: -_grimacing(face))
+smiling = OfFaces(lambda face, _: face.smiling * (1 - ramp(face.grimacing, 0.22, 0.7)))
+quiet = OfFaces(lambda face, _: -_oddness(face.talking))
+natural = OfFaces(lambda face, _: -_oddness(face.grimacing))
