@@ -1,6 +1,6 @@
 """Everything that the ranking needs to know about a photo."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from PIL import Image
@@ -18,24 +18,18 @@ WORKING_PIXELS = 1_400_000
 """A quarter of the side of a 24-megapixel photo, which JPEG can decode directly."""
 
 
-@dataclass(frozen=True)
-class Examined:
-    evidence: Evidence
-    crowd: Crowd
-
-
 def examine_photo(path: Path | Source, judge: Judge, label: str | None = None) -> Evidence:
     photo = load_photo(path, min_pixels=WORKING_PIXELS, label=label)
-    return examine(path, photo, fine_pixels(photo), judge).evidence
+    return gather_evidence(path, photo, fine_pixels(photo), judge)[0]
 
 
-def examine(
+def gather_evidence(
     path: Path | Source, photo: Image.Image, model_pixels: Pixels, judge: Judge
-) -> Examined:
+) -> tuple[Evidence, Crowd]:
     """`photo` is at the working size. The file is read again only for a group of small faces."""
     assessment = judge.assess(model_pixels)
     crowd = examine_crowd(photo, lambda pixel_count: load_photo(path, min_pixels=pixel_count))
     signals, focus = measure(model_pixels), measure_focus(photo)
     # Photos have no dissolves or subtitles, and signs and reflections would pass for them.
     as_photo = replace(assessment.result(), lettering=0, dissolve=0)
-    return Examined(Evidence(as_photo, signals, crowd.faces, focus), crowd)
+    return Evidence(as_photo, signals, crowd.faces, focus), crowd

@@ -1,13 +1,10 @@
 """Choose the best photos of a whole shoot, varied across it."""
 
-import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from triage_model.errors import OptionError
 from triage_model.pictures import Floats
 
 # In points of score: for looking just like a chosen photo, and for being shot right beside one.
@@ -25,16 +22,6 @@ class Entrant:
     content: Floats
     place: float
     """In the order of shooting, 0 to 1."""
-
-
-def best_count(best: int | str, photo_count: int) -> int:
-    """`best` is a number of photos, or a share of them such as `10%`."""
-    text = str(best).strip()
-    if re.fullmatch(r"[0-9]{1,9}", text) and int(text) > 0:
-        return int(text)
-    if (share := re.fullmatch(r"([0-9]+\.?[0-9]*) ?%", text)) and 0 < float(share[1]) <= 100:
-        return math.ceil(round(float(share[1]) * photo_count / 100, 6))
-    raise OptionError(f"best is {best!r}; give a number of photos, or a share such as 10%")
 
 
 def choose_varied(entrants: Sequence[Entrant], chosen: Sequence[Entrant], count: int) -> list[int]:

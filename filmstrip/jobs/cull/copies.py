@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 from PIL import Image
 
-from filmstrip.jobs.cull.survey import Survey, Surveyed
+from filmstrip.jobs.cull.survey import AlbumPhoto, Survey
 from triage_model.colour import LUMA_WEIGHTS
 from triage_model.measure.same_picture import is_same_picture
 
@@ -21,15 +21,15 @@ _MAX_TRIED_COUNT = 4
 
 
 def find_copies(
-    photos: Sequence[Surveyed], thumbnail_of: Callable[[Surveyed], bytes]
-) -> dict[Surveyed, Surveyed]:
+    photos: Sequence[AlbumPhoto], thumbnail_of: Callable[[AlbumPhoto], bytes]
+) -> dict[AlbumPhoto, AlbumPhoto]:
     """Each copy's original. A copy may have lost its time, its colour profile and its rotation."""
 
-    def picture(photo: Surveyed, quarter_turns: int = 0) -> Image.Image:
+    def picture(photo: AlbumPhoto, quarter_turns: int = 0) -> Image.Image:
         return Image.open(io.BytesIO(thumbnail_of(photo))).rotate(90 * quarter_turns, expand=True)
 
-    originals: dict[Surveyed, Surveyed] = {}
-    by_pixels: dict[tuple[str, float | None], Surveyed] = {}
+    originals: dict[AlbumPhoto, AlbumPhoto] = {}
+    by_pixels: dict[tuple[str, float | None], AlbumPhoto] = {}
     shelf = _Shelf()
     for _, equals in itertools.groupby(sorted(photos, key=_order), lambda one: _order(one)[0]):
         for photo in (peers := list(equals)):
@@ -47,7 +47,7 @@ def find_copies(
     return originals
 
 
-def _order(photo: Surveyed) -> tuple[tuple[float, ...], int, int, str]:
+def _order(photo: AlbumPhoto) -> tuple[tuple[float, ...], int, int, str]:
     """What holds most comes first. Of equal files, `a.jpg` precedes `a copy.jpg`."""
     encoding, path = photo.survey.encoding, photo.path
     is_untimed = photo.survey.capture.time_s is None
@@ -74,10 +74,10 @@ class _Shelf:
     """Originals, filed so that a search looks at few of them."""
 
     def __init__(self) -> None:
-        self._photos: dict[tuple[int, int], list[Surveyed]] = defaultdict(list)
+        self._photos: dict[tuple[int, int], list[AlbumPhoto]] = defaultdict(list)
         self._layouts: dict[tuple[int, int], np.ndarray] = {}
 
-    def add(self, photos: Sequence[Surveyed]) -> None:
+    def add(self, photos: Sequence[AlbumPhoto]) -> None:
         added = defaultdict(list)
         for photo in photos:
             layout = _layout(photo)
@@ -87,7 +87,7 @@ class _Shelf:
             earlier = [self._layouts[cell]] if cell in self._layouts else []
             self._layouts[cell] = np.concatenate(earlier + layouts)
 
-    def alike(self, photo: Surveyed) -> Iterator[tuple[Surveyed, int]]:
+    def alike(self, photo: AlbumPhoto) -> Iterator[tuple[AlbumPhoto, int]]:
         """Most alike first, each with the quarter turns that make `photo` match it."""
         layout, found = _layout(photo), []
         near = itertools.product(*(range(step - 1, step + 2) for step in _cell(layout)))
@@ -99,7 +99,7 @@ class _Shelf:
         return ((self._photos[cell][row], turns) for _, turns, cell, row in sorted(found))
 
 
-def _layout(photo: Surveyed) -> np.ndarray:
+def _layout(photo: AlbumPhoto) -> np.ndarray:
     return np.asarray(photo.survey.scene.layout @ LUMA_WEIGHTS, np.float32)
 
 

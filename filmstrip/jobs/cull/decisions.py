@@ -6,9 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from filmstrip.choices import Choices, Decision, Outcome
+from filmstrip.export.keepers_record import KeepersRecord
 from filmstrip.export.ratings import noted_decision
 from filmstrip.export.sidecars import read_sidecar
-from filmstrip.jobs.cull.survey import Surveyed
+from filmstrip.jobs.cull.members import Member
+from filmstrip.jobs.cull.survey import AlbumPhoto
+from filmstrip.jobs.cull.surveying import Album
 from filmstrip.photos.identity import find_again
 from filmstrip.photos.keywords import existing_sidecars
 from triage_model.errors import InputError
@@ -16,11 +19,27 @@ from triage_model.errors import InputError
 # A camera's clock has no time zone.
 _CLOCK_SLACK_S = 14 * 3600
 
-type Grouping = Sequence[Sequence[Surveyed]]
+type Grouping = Sequence[Sequence[AlbumPhoto]]
 
 
-def remembered_decisions(
-    photos: Mapping[Path, Surveyed], in_keepers_folder: Mapping[Path, Decision]
+def gather_decisions(
+    album: Album,
+    series: Sequence[Sequence[Member]],
+    keepers: KeepersRecord | None,
+    saved: Mapping[Path, Choices],
+) -> tuple[dict[Path, Decision], list[str]]:
+    """With warnings. The `saved` files overrule what was remembered."""
+    decisions, warnings = _remembered(album.photos, keepers.decisions if keepers else {}), []
+    grouping = [[one.photo for one in members] for members in series]
+    for file, choices in saved.items():
+        given, doubts = _in_file(file, choices, album.folder, grouping)
+        decisions |= given
+        warnings += doubts
+    return decisions, warnings
+
+
+def _remembered(
+    photos: Mapping[Path, AlbumPhoto], in_keepers_folder: Mapping[Path, Decision]
 ) -> dict[Path, Decision]:
     decisions = dict(in_keepers_folder)
     for path, photo in photos.items():
@@ -30,7 +49,7 @@ def remembered_decisions(
     return decisions
 
 
-def decisions_in_file(
+def _in_file(
     file: Path, choices: Choices, album: Path, series: Grouping
 ) -> tuple[dict[Path, Decision], list[str]]:
     """With warnings of the choices that could not be applied."""
@@ -53,7 +72,7 @@ def decisions_in_file(
     return decisions, warnings
 
 
-def _in_sidecars(photo: Surveyed) -> Iterator[Decision]:
+def _in_sidecars(photo: AlbumPhoto) -> Iterator[Decision]:
     for sidecar in {one for path in photo.shot.files for one in existing_sidecars(path)}:
         with contextlib.suppress(InputError):
             if decision := noted_decision(read_sidecar(sidecar), photo.survey.identity):

@@ -8,7 +8,7 @@ from PIL import Image
 from filmstrip.export.viewer.pictures import draw_pictures
 from filmstrip.photos.album import Shot
 from filmstrip.photos.capture import Capture, read_capture
-from filmstrip.photos.examine import WORKING_PIXELS, examine
+from filmstrip.photos.examine import WORKING_PIXELS, gather_evidence
 from filmstrip.photos.identity import Identity, identify
 from filmstrip.photos.load import open_photo, to_upright_srgb
 from triage_model.errors import InputError
@@ -33,6 +33,8 @@ class Encoding:
 
 @dataclass(frozen=True)
 class Survey:
+    """What the cache keeps of a shot: what ranks it, and what places it in a series."""
+
     file_number: int
     """Which of the shot's files was read."""
     identity: Identity
@@ -47,7 +49,7 @@ class Survey:
 
 
 @dataclass(frozen=True, eq=False)
-class Surveyed:
+class AlbumPhoto:
     """A shot that could be read."""
 
     shot: Shot
@@ -75,8 +77,7 @@ def survey_shot(shot: Shot, judge: Judge, shipped: Judge) -> tuple[Survey, dict[
             continue
         small = shrink(photo, SOURCE_PIXELS)
         pixels = fine_pixels(small)
-        examined = examine(path, photo, pixels, judge)
-        evidence, crowd = examined.evidence, examined.crowd
+        evidence, crowd = gather_evidence(path, photo, pixels, judge)
         assessment = evidence.assessment if judge is shipped else shipped.assess(pixels).result()
         scene = describe_scene(pixels, assessment, describe_people(photo, crowd.faces, shipped))
         pictures = draw_pictures(photo, small, crowd, with_preview=needs_preview)

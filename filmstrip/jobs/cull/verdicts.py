@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence, Set
 from pathlib import Path
 
 from filmstrip.choices import Decision, Outcome
-from filmstrip.jobs.cull.standings import Standing
+from filmstrip.jobs.cull.members import Member
+from filmstrip.jobs.cull.suggestions import Quota, suggest
 from filmstrip.results.culling import CulledPhoto, CulledSeries, Verdict
 from triage_model.ranking.policy import CLEAR_LEAD
 
@@ -15,10 +16,20 @@ _FIVE_STAR_SCORE = 0.75
 _CLOSE_CALL_SHARE = math.exp(-CLEAR_LEAD)
 
 
-def judge_series(
+def judge_album(
+    series: Sequence[Sequence[Member]], quota: Quota, decisions: Mapping[Path, Decision]
+) -> tuple[CulledSeries, ...]:
+    suggested = suggest(series, quota, decisions)
+    return tuple(
+        _judge_series(f"Series {number:04}", members, suggested, decisions)
+        for number, members in enumerate(series, 1)
+    )
+
+
+def _judge_series(
     name: str,
-    members: Sequence[Standing],
-    suggested: Set[Standing],
+    members: Sequence[Member],
+    suggested: Set[Member],
     decisions: Mapping[Path, Decision],
 ) -> CulledSeries:
     outcomes = {one: found.outcome for one in members if (found := decisions.get(one.photo.path))}
@@ -55,8 +66,8 @@ def stars(score: float, verdict: Verdict, *, is_poor: bool) -> int:
 
 
 def _keepers(
-    members: Sequence[Standing], suggested: Set[Standing], outcomes: Mapping[Standing, Outcome]
-) -> set[Standing]:
+    members: Sequence[Member], suggested: Set[Member], outcomes: Mapping[Member, Outcome]
+) -> set[Member]:
     """A photo that the person did not see is kept if it would be."""
     unseen = [one for one in members if one not in outcomes]
     keepers = {one for one, outcome in outcomes.items() if outcome == "kept"}
@@ -67,7 +78,7 @@ def _keepers(
     return keepers
 
 
-def _verdict(photo: Standing, keepers: Set[Standing], outcome: Outcome | None) -> Verdict:
+def _verdict(photo: Member, keepers: Set[Member], outcome: Outcome | None) -> Verdict:
     if photo in keepers:
         return "keeper"
     if outcome == "rejected":
@@ -79,7 +90,7 @@ def _verdict(photo: Standing, keepers: Set[Standing], outcome: Outcome | None) -
     return "repeat" if keepers or outcome else "passed_over"
 
 
-def _is_close_call(members: Sequence[Standing], suggested: Set[Standing]) -> bool:
+def _is_close_call(members: Sequence[Member], suggested: Set[Member]) -> bool:
     chances = [one.ranked.win_probability for one in members if one in suggested]
     return bool(chances) and any(
         one.is_sound and one.ranked.win_probability >= _CLOSE_CALL_SHARE * min(chances)
