@@ -35,8 +35,11 @@ def face(**changes):
     return replace(PLAIN, **changes)
 
 
-def picture(*faces, strength=0, damage=0, **seen):
-    return Evidence(Assessment(np.float32([strength]), 0.5, damage, **seen), faces=faces)
+def picture(*faces, strength=0, damage=0, rows=slice(4, 10), layout=(1, 0), **seen):
+    subject = np.zeros((12, 12), np.float32)
+    subject[rows, 4:8] = 1
+    assessment = Assessment(np.float32([strength]), 0.5, damage, subject=subject, **seen)
+    return Evidence(assessment, faces=faces, layout=np.float32(layout))
 
 
 def rank(*pictures, **options):
@@ -56,6 +59,8 @@ def rank(*pictures, **options):
         (picture(face(talking=1)), "mid-word", "not mid-word"),
         (picture(face(grimacing=1)), "grimacing", "natural look"),
         (picture(PLAIN, framing=-1), "weaker framing", "better framed"),
+        (picture(PLAIN, rows=slice(6)), "subject cut off", "whole subject"),
+        (picture(PLAIN, rows=slice(4, 6)), "subject missing", "subject in view"),
         (picture(PLAIN, lettering=1), "text over the picture", "no text over it"),
         (picture(PLAIN, dissolve=1), "mid-dissolve", "clear of a dissolve"),
     ],
@@ -65,6 +70,25 @@ def test_each_term_decides_and_is_the_reason(worse, fault, praise):
     assert standings.values[0] > standings.values[1] + 0.5
     assert reasons_for_winner(standings, 0) == (praise,)
     assert reasons_for_loser(standings, 1, 0) == (fault,)
+
+
+def test_a_smaller_subject_is_no_fault_in_another_view():
+    assert np.ptp(rank(picture(), picture(rows=slice(4, 6), layout=(0, 1))).values) == 0
+
+
+def test_a_slightly_odd_look_loses_and_is_no_fault():
+    standings = rank(picture(PLAIN), picture(face(grimacing=0.15)))
+    assert standings.values[0] > standings.values[1] + 0.4
+    assert faults_of(standings, 1, 0) == ()
+    assert face_verdict(standings.field.people[0], 1) is None
+
+
+def test_a_face_with_no_detail_counts_for_less():
+    def blink_cost(sharpness):
+        pair = (picture(face(sharpness=sharpness, **eyes)) for eyes in ({}, BLINK))
+        return np.ptp(rank(*pair).values)
+
+    assert 2 < blink_cost(0.21) < 0.6 * blink_cost(0.33)
 
 
 def test_a_smile_that_narrows_the_eyes_beats_a_stare():

@@ -7,6 +7,7 @@ from functools import cached_property
 from triage_model.measure.faces.measure import Face
 from triage_model.measure.focus import Focus
 from triage_model.measure.signals import Signals
+from triage_model.pictures import Floats
 from triage_model.ranking.people import Person, line_up
 from triage_model.runtime.judge import Assessment, Judge
 
@@ -20,6 +21,8 @@ class Evidence:
     """Only for the wording of reasons."""
     faces: tuple[Face, ...] = ()
     focus: Focus | None = None
+    layout: Floats | None = None
+    """That of its `Look`, which tells whether the camera has moved."""
 
 
 @dataclass(frozen=True)

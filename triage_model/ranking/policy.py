@@ -8,15 +8,19 @@ import numpy as np
 
 from triage_model.ranking import face_measures as faces
 from triage_model.ranking import picture_measures as pictures
+from triage_model.ranking import subject_measures as subjects
 from triage_model.ranking.evidence import Evidence, Field
 from triage_model.ranking.term import Alone, Term
 from triage_model.runtime.judge import Assessment, Judge
 
-# The first two are fitted together with the network, in log-odds. No labels exist for the rest.
+# In log-odds. The first two are fitted with the network, and the third on rated crops. No labels
+# exist for the rest.
 TERMS = MappingProxyType(
     {
         "preference": Term(1, pictures.preference, "preferred overall", "less preferred overall"),
         "framing": Term(1, pictures.framing, "better framed", "weaker framing"),
+        "cut subject": Term(2, subjects.whole, "whole subject", "subject cut off"),
+        "missing subject": Term(1.5, subjects.in_view, "subject in view", "subject missing"),
         "lettering": Term(5, pictures.no_lettering, "no text over it", "text over the picture"),
         "dissolve": Term(5, pictures.no_dissolve, "clear of a dissolve", "mid-dissolve"),
         "fine focus": Term(

@@ -1,7 +1,6 @@
 """Short true phrases for why a picture won or lost: the terms that decided, the largest first."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 
 import numpy as np
 
@@ -30,8 +29,6 @@ _PRAISE_FOR_FAULT = {
     "low contrast": "more contrast",
     "noisier": "less noise",
     BLANK: "not blank",
-    "subject missing": "subject in view",
-    "subject cut off": "whole subject",
 }
 # A picture that lacks these is not faulty, however far behind it is.
 _MATTERS_OF_TASTE = {"not smiling", "weaker framing", "softer", "less preferred overall"}
@@ -48,7 +45,7 @@ def reasons_for_winner(standings: Standings, winner: int) -> tuple[str, ...]:
     praise_for = _PRAISE_FOR_FAULT | {term.fault: term.praise for term in policy.TERMS.values()}
     gaps = defaultdict[str, float](float)
     for rival in rivals:
-        for fault, gap in _shortcomings(standings, rival, winner):
+        for fault, gap in _shortcomings(standings, rival, winner).items():
             gaps[praise_for[fault]] += gap / len(rivals) ** 0.5
     # To be less bad than the rest is not to deserve the praise.
     for term in policy.TERMS.values():
@@ -58,13 +55,13 @@ def reasons_for_winner(standings: Standings, winner: int) -> tuple[str, ...]:
 
 
 def reasons_for_loser(standings: Standings, loser: int, winner: int) -> tuple[str, ...]:
-    gaps = dict(_shortcomings(standings, loser, winner))
+    gaps = _shortcomings(standings, loser, winner)
     return _largest(gaps, policy.TERMS["preference"].fault) or ("as good as the best",)
 
 
 def faults_of(standings: Standings, loser: int, winner: int) -> tuple[str, ...]:
     """Those of its reasons that would make a person reject it, and not only prefer another."""
-    gaps = dict(_shortcomings(standings, loser, winner))
+    gaps = _shortcomings(standings, loser, winner)
     reasons = reasons_for_loser(standings, loser, winner)
     return tuple(r for r in reasons if gaps.get(r, 0) >= _FAULTY_GAP and r not in _MATTERS_OF_TASTE)
 
@@ -99,7 +96,7 @@ def _largest(gaps: dict[str, float], vague: str) -> tuple[str, ...]:
     return tuple(telling[:_MAX_REASONS] or ordered[:1])
 
 
-def _shortcomings(standings: Standings, loser: int, winner: int) -> Iterator[tuple[str, float]]:
+def _shortcomings(standings: Standings, loser: int, winner: int) -> dict[str, float]:
     """Each term in which the loser is behind, by its name or by what measurements show of it."""
     poorer, better = (standings.field.pictures[row] for row in (loser, winner))
     technical = (
@@ -119,9 +116,12 @@ def _shortcomings(standings: Standings, loser: int, winner: int) -> Iterator[tup
         gaps = {n: g for n, g in gaps.items() if not isinstance(policy.TERMS[n].measure, OfFaces)}
     if gaps.get("closed eyes", 0) >= _TELLING_GAP:
         gaps["closed eyes"] += gaps.pop("narrow eyes", 0)
+    faults = defaultdict[str, float](float)
     for name, gap in gaps.items():
         if gap >= _LEAST_GAP:
-            yield from ((fault, gap) for fault in causes.get(name) or [policy.TERMS[name].fault])
+            for fault in causes.get(name) or [policy.TERMS[name].fault]:
+                faults[fault] += gap
+    return dict(faults)
 
 
 def _framing_faults(subject: Floats | None, reference: Floats | None) -> list[str]:

@@ -44,7 +44,8 @@ class Final:
         }
 
     def evidence(self, candidate: Candidate) -> Evidence:
-        return Evidence(candidate.seen, faces=tuple(self._faces.get(candidate, ())))
+        faces = tuple(self._faces.get(candidate, ()))
+        return Evidence(candidate.seen, faces=faces, layout=candidate.look.layout)
 
     def choose(self, previous: Candidate | None = None) -> Candidate:
         """The leader, unless it repeats the previous pick and an equal, different frame exists."""
