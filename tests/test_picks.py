@@ -3,9 +3,10 @@
 import os
 
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 
 import filmstrip
+from filmstrip.jobs.summarize import scout, search
 from filmstrip.video import planner
 from tests import media
 
@@ -93,3 +94,28 @@ def test_picks_do_not_depend_on_the_number_of_cores(run, tmp_path):
     one_core = run(video, "--json", under=("taskset", "-c", str(min(os.sched_getaffinity(0)))))
     assert one_core.returncode == 0
     assert one_core.stdout == run(video, "--json").stdout
+
+
+def test_a_banner_on_every_frame_is_no_reason_to_look_harder(tmp_path, monkeypatch, dear_decoding):
+    picture = media.scene(1, (640, 360))
+    font = ImageFont.load_default(30)
+    ImageDraw.Draw(picture).text((60, 300), "Storms reach the northern coast", "white", font)
+    video = media.write_video(tmp_path / "v.mp4", [picture] * 360, options={"g": "5"})
+
+    def candidate_count():
+        return sum(pick.candidate_count for pick in filmstrip.summarize(video, 6).frames)
+
+    assert candidate_count() == 18
+    monkeypatch.setattr(search, "_BANNER_SHARE", 2)
+    assert candidate_count() > 40
+
+
+def test_large_keyframes_are_let_go_and_the_winner_is_decoded_again(tmp_path, monkeypatch):
+    """As if the frames were 4K, whose size the small copy for faces does not have."""
+    sharp = media.scene(1, (1600, 900))
+    frames = (media.numbered(sharp if n == 5 else media.blurred(sharp), n) for n in range(8))
+    video = media.write_video(tmp_path / "v.mp4", frames, options={"g": "1"})
+    monkeypatch.setattr(scout, "_LARGE_AREA", 0)
+    [pick] = filmstrip.summarize(video, 1, frames_dir=tmp_path).frames
+    with Image.open(pick.path) as still:
+        assert (still.size, media.read_number(still)) == (sharp.size, 5)

@@ -63,10 +63,16 @@ class Display:
 
     def for_faces(self, frame: av.VideoFrame) -> Image.Image:
         """No larger than 720p, the quick way. Faces show well enough with no colour table."""
-        width, height = self.size(frame)
-        scale = min((_FACE_AREA_PX / (width * height)) ** 0.5, 1)
-        size = (max(round(width * scale), 1), max(round(height * scale), 1))
+        size = _at_most_face_area(*self.size(frame))
         return self._convert(frame, size, Interpolation.FAST_BILINEAR, "RGBX")
+
+    def enough_for_faces(self, frame: av.VideoFrame) -> av.VideoFrame:
+        """A copy that serves `for_faces` as well, in a small part of the memory."""
+        size, scaling = _at_most_face_area(frame.width, frame.height), Interpolation.AREA
+        layout = "yuv420p" if frame.format.name.startswith("yuv4") else None
+        return self._scaler(scaling).reformat(
+            frame, *size, layout, interpolation=scaling, threads=1
+        )
 
     def picture(self, frame: av.VideoFrame, size: tuple[int, int] | None = None) -> Image.Image:
         """The frame for people to look at, at `size` or at full size."""
@@ -117,6 +123,11 @@ class Display:
 
     def _turned(self, size: tuple[int, int]) -> tuple[int, int]:
         return size[::-1] if self._turn in _SIDEWAYS_TURNS else size
+
+
+def _at_most_face_area(width: int, height: int) -> tuple[int, int]:
+    scale = min((_FACE_AREA_PX / (width * height)) ** 0.5, 1)
+    return max(round(width * scale), 1), max(round(height * scale), 1)
 
 
 def read_turn(frame: av.VideoFrame) -> Image.Transpose | None:

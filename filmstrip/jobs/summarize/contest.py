@@ -34,6 +34,8 @@ class Candidate:
     preview: Pixels
     assessment: Future[Assessment]
     frame: av.VideoFrame | None
+    small_frame: av.VideoFrame | None = None
+    """For faces, in place of a frame that is large, and quick to decode again."""
     suspicion: float = 0
     """That it is in a dissolve, by its neighbours."""
 
@@ -42,6 +44,10 @@ class Candidate:
         alone = self.assessment.result()
         # Reflections and smears can look like a dissolve, so the model's word counts for half.
         return replace(alone, dissolve=max(alone.dissolve / 2, self.suspicion))
+
+    @property
+    def is_held(self) -> bool:
+        return bool(self.frame or self.small_frame)
 
     @property
     def score(self) -> float:
@@ -57,13 +63,17 @@ class Candidate:
         return Look.of(self.preview, self.assessment.result())
 
     @property
-    def is_good(self) -> bool:
-        """Good enough to stop looking."""
+    def is_sound(self) -> bool:
+        """Good enough to stop looking, but for any lettering."""
         is_usual = _USUAL_MEAN_LEVELS[0] <= self.preview[::4, ::4].mean() <= _USUAL_MEAN_LEVELS[1]
         max_damage = _GOOD_DAMAGE if is_usual else _GOOD_DAMAGE_IF_UNUSUAL
         seen = self.assessment.result()
-        is_clean = max(seen.lettering, seen.dissolve) < _MAX_GOOD_OVERLAY
-        return seen.score >= _GOOD_SCORE and seen.damage <= max_damage and is_clean
+        is_unmixed = seen.dissolve < _MAX_GOOD_OVERLAY
+        return seen.score >= _GOOD_SCORE and seen.damage <= max_damage and is_unmixed
+
+    @property
+    def is_lettered(self) -> bool:
+        return self.assessment.result().lettering >= _MAX_GOOD_OVERLAY
 
     @property
     def is_passable(self) -> bool:
@@ -79,6 +89,12 @@ class Contest:
     candidates: dict[int, Candidate] = field(default_factory=dict)
     held: dict[int, Candidate] = field(default_factory=dict)
     """The most promising in each part. Only these keep their frames, to spare a second decoding."""
+    has_banner: bool = False
+    """The video is lettered throughout, so no search will find a frame that is not."""
+
+    def is_good(self, candidate: Candidate) -> bool:
+        """Good enough to stop looking."""
+        return candidate.is_sound and (self.has_banner or not candidate.is_lettered)
 
     @property
     def best_score(self) -> float:
@@ -86,7 +102,7 @@ class Contest:
 
     @property
     def is_poor(self) -> bool:
-        return not any(candidate.is_good for candidate in self.candidates.values())
+        return not any(map(self.is_good, self.candidates.values()))
 
     @property
     def is_spoiled(self) -> bool:
@@ -112,4 +128,4 @@ class Contest:
         rivals = self.from_the_middle({candidate, self.held.get(part, candidate)})
         self.held[part], *beaten = sorted(rivals, key=lambda rival: -rival.promise)
         for loser in beaten:
-            loser.frame = None
+            loser.frame = loser.small_frame = None

@@ -32,7 +32,7 @@ _CHEAP_DECODING = 12
 class Final:
     def __init__(self, judge: Judge, footage: Footage, offer: Offer) -> None:
         self._judge, self._footage, self._offer = judge, footage, offer
-        held = [member for member in offer.members if member.frame is not None]
+        held = [member for member in offer.members if member.is_held]
         self._faces = follow_faces(judge, footage.display, offer)
         spare = held if any(map(self._is_dear, offer.finalists)) else []
         self._field = offer.contest.from_the_middle(self._faces or [*offer.finalists, *spare])
@@ -101,9 +101,11 @@ class Final:
         return reasons_for_winner(rank_pictures(self._judge, evidence), 0)
 
     def _is_dear(self, candidate: Candidate) -> bool:
+        if candidate.is_held:
+            return False
         index = self._footage.index
         first, last = index.pts.searchsorted([index.keyframe_pts_for(candidate.pts), candidate.pts])
-        return candidate.frame is None and int(last - first) * self._footage.area > _CHEAP_DECODING
+        return int(last - first) * self._footage.area > _CHEAP_DECODING
 
 
 def decode_again(footage: Footage, pts: int) -> av.VideoFrame | None:

@@ -28,15 +28,16 @@ def follow_faces(judge: Judge, display: Display, offer: Offer) -> dict[Candidate
     """
 
     def in_frame(candidate: Candidate, expected: Sequence[Face] = ()) -> list[Face]:
-        assert candidate.frame is not None
-        picture = display.for_faces(candidate.frame)
+        frame = candidate.small_frame or candidate.frame
+        assert frame is not None
+        picture = display.for_faces(frame)
         least_px = _LEAST_FACE_SHARE * (picture.width * picture.height) ** 0.5
         return examine_faces(picture, expected, max(least_px, MIN_FACE_PX))
 
     members, champion = offer.members, offer.champion
     leads = pair_leads(judge, [one.seen for one in members], [champion.seen] * len(members))
     contenders = [members[row] for row in np.argsort(-leads) if leads[row] > -_REACH]
-    held = [contender for contender in contenders if contender.frame is not None]
+    held = [contender for contender in contenders if contender.is_held]
     first_faces = faces = in_frame(held[0]) if held else _in_preview(champion)
     if not faces:
         # The best frame may be one in which the face is turned away.

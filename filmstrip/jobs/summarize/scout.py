@@ -19,6 +19,8 @@ from triage_model.runtime.judge import Assessment, Judge
 _MAX_UNASSESSED_FULL_HD_FRAMES = 8
 # A run that may stop early waits only for assessments this far back, so decoding never idles.
 _STOP_LAG = 1
+# In frames of 1080p. A larger keyframe is not held, and is decoded again if it wins.
+_LARGE_AREA = 2
 
 type Finds = list[tuple[Contest, Candidate]]
 
@@ -123,7 +125,7 @@ class Scout:
                 unchecked.append((entrant.contest, candidate))
             if stop_when_good and len(unchecked) > _STOP_LAG:
                 contest, candidate = unchecked.popleft()
-                if contest is last_contest and candidate.is_good:
+                if contest is last_contest and contest.is_good(candidate):
                     break
         if last_pts == run.wanted_pts[-1]:
             run.frames.close()
@@ -150,11 +152,14 @@ class Scout:
         contest, decoded, time_s = entrant
         if decoded.pts in contest.candidates:
             return None
-        preview = self._footage.display.for_model(decoded.frame, self._area_px)
+        display = self._footage.display
+        preview = display.for_model(decoded.frame, self._area_px)
         self._room.acquire()
         candidate = Candidate(
             decoded.pts, time_s, preview, self._judge.assess(preview), decoded.frame
         )
+        if self._footage.area > _LARGE_AREA and decoded.frame.key_frame:
+            candidate.frame, candidate.small_frame = None, display.enough_for_faces(decoded.frame)
         is_new = contest.candidates.setdefault(decoded.pts, candidate) is candidate
         waiting = [(contest, candidate)]
 

@@ -18,6 +18,8 @@ from triage_model.runtime.judge import Judge
 _MAX_BATCH_WINDOWS = 6
 # In windows of 1080p. Memory fragments over many batches, so those are kept smaller.
 _SHORT_JOB_BATCH_AREA, _LONG_JOB_BATCH_AREA = 20, 1.5
+# Subtitles pause more often than this.
+_BANNER_SHARE, _BANNER_FRAME_COUNT = 0.95, 16
 
 
 def search(
@@ -49,12 +51,14 @@ def search(
             runs.popleft()
         return scout.start(due, range(numbers.start, len(windows)), until_pts=until_pts)
 
+    lettered = deque[bool](maxlen=_BANNER_FRAME_COUNT)
     batches = _batches(len(windows), footage.area)
     first_look = start_first_look(batches[0])
     for numbers, following in itertools.zip_longest(batches, batches[1:]):
         scout.finish(first_look)
         # Begun now, so that no core waits while a few windows get a harder look.
         first_look = start_first_look(following) if following else []
+        _note_banner([scout.contests[number] for number in numbers], lettered)
         _look_harder(scout, planner, numbers)
         yield [scout.contests.pop(number) for number in numbers]
 
@@ -63,6 +67,15 @@ def _batches(window_count: int, frame_area: float) -> list[range]:
     area = _SHORT_JOB_BATCH_AREA if window_count <= _MAX_BATCH_WINDOWS else _LONG_JOB_BATCH_AREA
     size = min(max(int(area / frame_area), 1), _MAX_BATCH_WINDOWS)
     return [range(window_count)[first : first + size] for first in range(0, window_count, size)]
+
+
+def _note_banner(contests: list[Contest], lettered: deque[bool]) -> None:
+    """`lettered` tells of the latest candidates, and takes in those of these windows."""
+    found = [one.is_lettered for contest in contests for one in contest.in_time_order()]
+    recent = found if len(found) >= _BANNER_FRAME_COUNT else [*lettered, *found]
+    lettered += found
+    for contest in contests:
+        contest.has_banner = sum(recent) >= _BANNER_SHARE * max(len(recent), _BANNER_FRAME_COUNT)
 
 
 def _look_harder(scout: Scout, planner: Planner, numbers: range) -> None:
