@@ -9,6 +9,7 @@ from filmstrip.photos.load import load_photo
 from filmstrip.sources.source import Source
 from triage_model.measure.faces.crowd import Crowd, examine_crowd
 from triage_model.measure.focus import measure_focus
+from triage_model.measure.likeness import Look
 from triage_model.measure.signals import measure
 from triage_model.pictures import Pixels, fine_pixels
 from triage_model.ranking.evidence import Evidence
@@ -32,4 +33,5 @@ def gather_evidence(
     signals, focus = measure(model_pixels), measure_focus(photo)
     # Photos have no dissolves or subtitles, and signs and reflections would pass for them.
     as_photo = replace(assessment.result(), lettering=0, dissolve=0)
-    return Evidence(as_photo, signals, crowd.faces, focus), crowd
+    layout = Look.of(model_pixels, as_photo).layout
+    return Evidence(as_photo, signals, crowd.faces, focus, layout=layout), crowd
