@@ -5,6 +5,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 import filmstrip
 from tests import media
+from triage_model.measure.faces.measure import locate_faces
 
 
 def view(number):
@@ -48,6 +49,32 @@ def test_the_best_moments_are_distinct_wherever_they_lie(tmp_path):
     assert first < 200 <= second < 220 <= third
     assert sorted(pick.rank for pick in picks) == [1, 2, 3]
     assert [pick.window_end_s for pick in picks[:2]] == [pick.window_start_s for pick in picks[1:]]
+
+
+def test_a_take_whose_picture_keeps_changing_is_one_scene(tmp_path):
+    wide = Image.new("RGB", (2 * media.SIZE[0], media.SIZE[1]))
+    for number in range(2):
+        wide.paste(view(number), (number * media.SIZE[0], 0))
+    lefts = (media.SIZE[0] * step // 119 for step in range(120))
+    pan = [(wide.crop((left, 0, left + media.SIZE[0], media.SIZE[1])), 1) for left in lefts]
+    first, second = frame_numbers(write(tmp_path, *pan, (media.blurred(view(2), 1), 15)), best=2)
+    assert first < 120 <= second
+
+
+def test_steady_scenes_that_resemble_each_other_are_told_apart(tmp_path):
+    slides = [Image.new("RGB", media.SIZE, "white") for _ in range(3)]
+    for slide, letter in zip(slides, "XOT", strict=True):
+        ImageDraw.Draw(slide).text((100, 10), letter, "black", font_size=150)
+    video = write(tmp_path, *zip(slides, (15, 15, 90), strict=True))
+    first, second, third = frame_numbers(video, best=3)
+    assert first < 15 <= second < 30 <= third
+
+
+def test_a_poster_prefers_a_face_to_a_turned_back(shared_data):
+    film = shared_data / "footage" / "edited_tears_of_steel.webm"
+    [pick] = filmstrip.summarize(film, poster=True, end_s=20).frames
+    assert pick.time_s > 5
+    assert locate_faces(pick.thumbnail)
 
 
 @pytest.mark.parametrize("order", [(0, 1), (1, 0)])

@@ -10,20 +10,29 @@ import numpy as np
 
 from filmstrip.jobs.summarize.finals import Final, decode_again
 from filmstrip.jobs.summarize.offers import Offer, scene_costs
+from filmstrip.jobs.summarize.scenes import Stretch, layout_likeness, scene_likeness
 from filmstrip.jobs.summarize.winner import Winner
 from filmstrip.video.footage import Footage
 from filmstrip.video.windows import Window
-from triage_model.measure.likeness import Look, same_scene
+from triage_model.pictures import Pixels
 from triage_model.ranking.evidence import Evidence
-from triage_model.ranking.policy import rank_pictures
+from triage_model.ranking.face_measures import OfFaces
+from triage_model.ranking.policy import TERMS, rank_pictures
 from triage_model.runtime.judge import Judge
 
 _MIN_WINDOW_COUNT, _WINDOWS_PER_MOMENT = 8, 2
 # In frames of 1080p. Later moments let go of their frames, and are decoded again if chosen.
 _MAX_HELD_AREA = 24
-# In log-odds: the most that taste decides, the worth of each factor of e in screen time, the cost
-# of showing a scene again, and that of showing nearly the same time again.
-_MAX_TASTE_COST, _SCREEN_TIME_WEIGHT, _REPEAT_COST, _NEARNESS_COST = 4.0, 0.8, 12.0, 3.0
+# Costs and worths are in log-odds: the most that taste decides between scenes, the worth of each
+# factor of e in screen time, and the cost of showing a scene again.
+_MAX_TASTE_COST, _SCREEN_TIME_WEIGHT, _REPEAT_COST = 4.0, 0.8, 12.0
+# A repeat costs more by its gap in time, where an even spacing is 1, and by its like layout.
+_NEARNESS_COSTS, _POSE_COSTS = ((0, 0.3, 1.2), (8, 1.5, 0)), ((0.6, 1), (0, 1.5))
+# The ranking was made for pictures of one scene. Between scenes it takes texture for quality, and
+# charges a face for a glance or a word that a picture of nobody is spared.
+_SHARES_ACROSS_SCENES, _LOOK_SHARE = {"preference": 0.5, "hidden face": 3.5}, 0.25
+_SUBJECT_WORTH, _SURE_SUBJECT = 1.5, (0.7, 0.95)
+_COLOUR_WORTH, _VIVID_LEVELS = 1.5, (10, 60)
 
 
 @dataclass(frozen=True)
@@ -31,7 +40,8 @@ class _Moment:
     pts: int
     time_s: Fraction
     length_s: float
-    look: Look
+    stretch: Stretch
+    colour_levels: float
     evidence: Evidence
     frame: av.VideoFrame | None
     to_winner: Callable[[av.VideoFrame], Winner]
@@ -52,13 +62,16 @@ class Highlights:
         if window not in self._windows[-1:]:
             self._windows.append(window)
             self._examined_s += map(footage.facts.time_s, offer.contest.examined_pts)
+        times_s = [float(one.time_s) for one in offer.members]
+        looks = [one.look for one in offer.members]
         has_room = len(self._moments) * footage.area < _MAX_HELD_AREA
         self._moments.append(
             _Moment(
                 chosen.pts,
                 chosen.time_s,
                 offer.share * float(window.end_s - window.start_s),
-                chosen.look,
+                Stretch.of(times_s, looks, offer.members.index(chosen)),
+                _colour_levels(chosen.preview),
                 final.evidence(chosen),
                 chosen.frame if has_room else None,
                 final.describe(chosen),
@@ -70,7 +83,8 @@ class Highlights:
 
     def winners(self, footage: Footage) -> Iterator[Winner]:
         """In time order. Each one's window is the stretch of the video that is nearest to it."""
-        ranked = sorted(enumerate(self._best_first(), 1), key=lambda entry: entry[1].time_s)
+        best = _best_first(self._judge, self._moments, self.chosen_count(), len(self._windows))
+        ranked = sorted(enumerate(best, 1), key=lambda entry: entry[1].time_s)
         halfway_s = [(a.time_s + b.time_s) / 2 for (_, a), (_, b) in itertools.pairwise(ranked)]
         edges_s = [self._windows[0].start_s, *halfway_s, self._windows[-1].end_s]
         counts, _ = np.histogram(np.array(self._examined_s, float), np.array(edges_s, float))
@@ -82,23 +96,59 @@ class Highlights:
                 window = Window(*bounds_s, winner.window.frames)
                 yield replace(winner, window=window, candidate_count=count, rank=rank)
 
-    def _best_first(self) -> Sequence[_Moment]:
-        moments = self._moments
-        evidence, looks = [one.evidence for one in moments], [one.look for one in moments]
-        values = rank_pictures(self._judge, evidence, is_one_scene=False).values
-        likeness = same_scene(looks)
-        # What the video is mostly about beats its prettiest stray frame.
-        screen_times_s = likeness @ [one.length_s for one in moments]
-        assessments = [one.assessment for one in evidence]
-        worths = _SCREEN_TIME_WEIGHT * np.log(screen_times_s + 1e-3)
-        lengths = screen_times_s * len(self._windows) / sum(one.length_s for one in moments)
-        worths -= scene_costs(assessments, values - values[:, None], lengths, _MAX_TASTE_COST)
-        times_s = np.array([one.time_s for one in moments], float)
-        apart_s = (np.ptp(times_s) + 1e-3) / self._count
-        nearness = np.exp(-np.abs(times_s - times_s[:, None]) / apart_s)
-        repeat_costs = likeness * (_REPEAT_COST + _NEARNESS_COST * nearness)
-        chosen: list[int] = []
-        for _ in range(self.chosen_count()):
-            worths[chosen] = -np.inf
-            chosen.append(int(np.argmax(worths - repeat_costs[chosen].max(axis=0, initial=0))))
-        return [moments[row] for row in chosen]
+
+def _best_first(
+    judge: Judge, moments: Sequence[_Moment], count: int, window_count: int
+) -> list[_Moment]:
+    takes, likeness = scene_likeness([one.stretch for one in moments])
+    # What the video is mostly about beats its prettiest stray frame.
+    screen_times_s = likeness @ [one.length_s for one in moments]
+    lengths = screen_times_s * window_count / sum(one.length_s for one in moments)
+    appeals = _appeals(judge, moments)
+    assessments = [one.evidence.assessment for one in moments]
+    worths = _SCREEN_TIME_WEIGHT * np.log(screen_times_s + 1e-3)
+    worths -= scene_costs(assessments, appeals - appeals[:, None], lengths, _MAX_TASTE_COST)
+    # A take is worth its best frame, and within it every flaw counts in full.
+    for take in np.unique(takes):
+        rows = np.flatnonzero(takes == take)
+        values = rank_pictures(judge, [moments[row].evidence for row in rows]).values
+        worths[rows] = np.minimum(
+            worths[rows].max() + values - values.max(), worths[rows] + _MAX_TASTE_COST
+        )
+    repeat_costs = likeness * (_REPEAT_COST + _sameness_costs(moments, count))
+    chosen: list[int] = []
+    for _ in range(count):
+        worths[chosen] = -np.inf
+        chosen.append(int(np.argmax(worths - repeat_costs[chosen].max(axis=0, initial=0))))
+    return [moments[row] for row in chosen]
+
+
+def _appeals(judge: Judge, moments: Sequence[_Moment]) -> np.ndarray:
+    """In log-odds, how each draws the eye beside other scenes."""
+    terms = rank_pictures(judge, [one.evidence for one in moments], is_one_scene=False).terms
+    subjects = (one.evidence.assessment.subject for one in moments)
+    certainties = [0 if subject is None else subject.max() for subject in subjects]
+    return np.asarray(
+        sum(_share_across_scenes(name) * merits for name, merits in terms.items())
+        + _SUBJECT_WORTH * np.interp(certainties, _SURE_SUBJECT, (0, 1))
+        + _COLOUR_WORTH * np.interp([one.colour_levels for one in moments], _VIVID_LEVELS, (0, 1))
+    )
+
+
+def _share_across_scenes(term_name: str) -> float:
+    measure = TERMS[term_name].measure
+    is_look = isinstance(measure, OfFaces) and measure.is_look
+    return _LOOK_SHARE if is_look else _SHARES_ACROSS_SCENES.get(term_name, 1)
+
+
+def _sameness_costs(moments: Sequence[_Moment], count: int) -> np.ndarray:
+    """Where a scene must be shown again, another time and another pose are better."""
+    times_s = np.array([one.time_s for one in moments], float)
+    gaps = np.abs(times_s - times_s[:, None]) * count / (np.ptp(times_s) + 1e-3)
+    layouts = layout_likeness([one.stretch.best for one in moments])
+    return np.asarray(np.interp(gaps, *_NEARNESS_COSTS) + np.interp(layouts, *_POSE_COSTS))
+
+
+def _colour_levels(picture: Pixels) -> float:
+    """The saturation that its most vivid tenth reaches."""
+    return float(np.quantile(np.ptp(picture[::8, ::8], axis=2), 0.9))
