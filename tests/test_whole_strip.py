@@ -1,5 +1,7 @@
 """A strip, the best moments and a poster each tell the whole video."""
 
+import bisect
+
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
@@ -61,13 +63,9 @@ def test_a_take_whose_picture_keeps_changing_is_one_scene(tmp_path):
     assert first < 120 <= second
 
 
-def test_steady_scenes_that_resemble_each_other_are_told_apart(tmp_path):
-    slides = [Image.new("RGB", media.SIZE, "white") for _ in range(3)]
-    for slide, letter in zip(slides, "XOT", strict=True):
-        ImageDraw.Draw(slide).text((100, 10), letter, "black", font_size=150)
-    video = write(tmp_path, *zip(slides, (15, 15, 90), strict=True))
-    first, second, third = frame_numbers(video, best=3)
-    assert first < 15 <= second < 30 <= third
+def test_steady_scenes_that_resemble_each_other_are_told_apart(shared_data):
+    numbers = frame_numbers(shared_data / "footage" / "slides_white_sparse.mp4", best=5)
+    assert [bisect.bisect((149, 299, 1049, 1199), n) for n in numbers] == [0, 1, 2, 3, 4]
 
 
 def test_a_poster_prefers_a_face_to_a_turned_back(shared_data):

@@ -20,7 +20,8 @@ from triage_model.ranking.face_measures import OfFaces
 from triage_model.ranking.policy import TERMS, rank_pictures
 from triage_model.runtime.judge import Judge
 
-_MIN_WINDOW_COUNT, _WINDOWS_PER_MOMENT = 8, 2
+# Up to five moments share their windows with the poster, which is then the first of them.
+_MIN_WINDOW_COUNT, _WINDOWS_PER_MOMENT = 10, 2
 # In frames of 1080p. Later moments let go of their frames, and are decoded again if chosen.
 _MAX_HELD_AREA = 24
 # Costs and worths are in log-odds: the most that taste decides between scenes, the worth of each
@@ -30,7 +31,7 @@ _MAX_TASTE_COST, _SCREEN_TIME_WEIGHT, _REPEAT_COST = 4.0, 0.8, 12.0
 _NEARNESS_COSTS, _POSE_COSTS = ((0, 0.3, 1.2), (8, 1.5, 0)), ((0.6, 1), (0, 1.5))
 # The ranking was made for pictures of one scene. Between scenes it takes texture for quality, and
 # charges a face for a glance or a word that a picture of nobody is spared.
-_SHARES_ACROSS_SCENES, _LOOK_SHARE = {"preference": 0.5, "hidden face": 3.5}, 0.25
+_SHARES_ACROSS_SCENES, _LOOK_SHARE = {"preference": 0.35, "hidden face": 3.5}, 0.25
 _SUBJECT_WORTH, _SURE_SUBJECT = 1.5, (0.7, 0.95)
 _COLOUR_WORTH, _VIVID_LEVELS = 1.5, (10, 60)
 
