@@ -119,3 +119,11 @@ def test_large_keyframes_are_let_go_and_the_winner_is_decoded_again(tmp_path, mo
     [pick] = filmstrip.summarize(video, 1, frames_dir=tmp_path).frames
     with Image.open(pick.path) as still:
         assert (still.size, media.read_number(still)) == (sharp.size, 5)
+
+
+def test_a_sharp_frame_with_a_corner_logo_beats_a_softer_one_without(tmp_path):
+    marked, soft = media.scene(1, (640, 360)), media.blurred(media.scene(1, (640, 360)), 0.9)
+    style = {"font": ImageFont.load_default(18), "stroke_width": 1, "stroke_fill": "black"}
+    ImageDraw.Draw(marked).multiline_text((6, 310), "NEWS 24\n12:05 LIVE", "white", **style)
+    video = media.write_video(tmp_path / "v.mp4", [marked] * 12 + [soft] * 48)
+    assert frame_numbers(filmstrip.summarize(video, 1))[0] < 12

@@ -50,7 +50,10 @@ class Encoder(nn.Module):
         if self.layout is None:
             return descriptors, scores
         seen: Layout = self.layout(nn.functional.avg_pool2d(self._planes(pictures), 2))
-        overlays = torch.stack([seen.lettering.amax(dim=(1, 2)), seen.dissolve], dim=1)
+        # Titles and subtitles reach the middle. Text at the side is a logo, a clock or a watermark.
+        margin = seen.lettering.shape[2] // 4
+        lettering = seen.lettering[:, :, margin : seen.lettering.shape[2] - margin].amax(dim=(1, 2))
+        overlays = torch.stack([lettering, seen.dissolve], dim=1)
         return (
             torch.cat([descriptors, _LAYOUT_GAIN * seen.features], dim=1),
             torch.cat([scores, seen.framing[:, None], overlays.sigmoid()], dim=1),
