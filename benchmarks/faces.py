@@ -17,12 +17,14 @@ from scripts.judge.data import closed_eyed_faces, read_picture, read_rows
 from triage_model.measure.faces.measure import Face, examine_faces
 
 _BLINK_MARGINS_S = (0.2, 0.5, 1)
-_SOFTENING_PX = 0.7
+_SOFTENINGS_PX = (0.7, 1.6)
 
 
 def report(inputs: Inputs, repeat_count: int) -> None:
     print_table("Faces that were not trained on", head_shots(inputs.footage.parent))
-    print_table("Picks with closed eyes, the open-eyed frames being softened", blinks(inputs))
+    for softening_px in _SOFTENINGS_PX:
+        title = f"Picks with closed eyes, the open-eyed frames being softened by {softening_px} px"
+        print_table(title, blinks(inputs, softening_px))
 
 
 def head_shots(data: Path) -> list[list[object]]:
@@ -71,13 +73,13 @@ def _face_level(path: Path) -> float:
     return float(np.asarray(read_picture(path).convert("L").resize((5, 5)))[2, 1:4].mean())
 
 
-def blinks(inputs: Inputs) -> list[list[object]]:
+def blinks(inputs: Inputs, softening_px: float) -> list[list[object]]:
     """In short cuts centred on model-labelled blinks."""
     cuts = []
     for name, spans_s in json.loads((inputs.footage / "closed_eyes.json").read_text()).items():
-        video = inputs.cache / f"softened-{name}"
+        video = inputs.cache / f"softened-{softening_px}-{name}"
         if not video.exists():
-            soften_open_eyes(inputs.footage / name, spans_s, video)
+            soften_open_eyes(inputs.footage / name, spans_s, softening_px, video)
         cuts += itertools.product([video], spans_s, _BLINK_MARGINS_S)
 
     def closed_count(**options: object) -> str:
@@ -95,7 +97,9 @@ def blinks(inputs: Inputs) -> list[list[object]]:
     return rows
 
 
-def soften_open_eyes(source: Path, closed_s: list[list[float]], target: Path) -> None:
+def soften_open_eyes(
+    source: Path, closed_s: list[list[float]], radius_px: float, target: Path
+) -> None:
     """So that sharpness favours the blink, which only the faces can then refuse."""
     target.parent.mkdir(parents=True, exist_ok=True)
     with av.open(source) as video, av.open(target, "w") as copy:
@@ -106,6 +110,6 @@ def soften_open_eyes(source: Path, closed_s: list[list[float]], target: Path) ->
         for frame in video.decode(original):
             picture = frame.to_image()
             if not any(start_s <= frame.time <= end_s for start_s, end_s in closed_s):
-                picture = picture.filter(ImageFilter.GaussianBlur(_SOFTENING_PX))
+                picture = picture.filter(ImageFilter.GaussianBlur(radius_px))
             copy.mux(stream.encode(av.VideoFrame.from_image(picture)))
         copy.mux(stream.encode())

@@ -4,6 +4,7 @@ import itertools
 from fractions import Fraction
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -115,6 +116,20 @@ def test_a_cut_that_has_no_keyframe_is_looked_at():
     index.sizes_bytes[::480] = index.sizes_bytes[200] = 150_000
     plan = Planner(index, facts, split_windows(index, facts, 5, None, None), "balanced").first_look
     assert any(200 <= frame < 210 for frame in plan)
+
+
+def test_a_busy_shot_that_starts_on_a_keyframe_is_no_change():
+    index, facts = footage(2400, 120, frame_bytes=300)
+    index.sizes_bytes[240:360], index.sizes_bytes[::120] = 50_000, 150_000
+    plan = Planner(index, facts, split_windows(index, facts, 5, None, None), "balanced").first_look
+    assert not any(240 < frame < 260 for frame in plan)
+
+
+@pytest.mark.parametrize(("keyframe_interval", "is_filled"), [(120, False), (480, True)])
+def test_frames_near_a_keyframe_are_taken_only_for_want_of_choice(keyframe_interval, is_filled):
+    index, facts = footage(2400, keyframe_interval, frame_bytes=20_000)
+    plan = Planner(index, facts, split_windows(index, facts, 5, None, None), "balanced").first_look
+    assert any(0 < frame % keyframe_interval < 30 for frame in plan) == is_filled
 
 
 def harder_looks(keyframe_interval, *, is_spoiled):

@@ -18,7 +18,7 @@ FULL_CANDIDATE_COUNT = 30
 
 _USUAL_WINDOW_COUNT = 5
 _MIN_KEYFRAME_COUNT = 3
-_SPARSE_CANDIDATE_COUNT = 8
+_CHOICE_COUNT, _SPARSE_CANDIDATE_COUNT = 4, 8
 # About this many of an evenly sampled window's frames get past the sieve.
 _SIFTED_CANDIDATE_COUNT = 10
 _COVERING_CANDIDATE_COUNT = 15
@@ -164,9 +164,11 @@ class Planner:
     ) -> set[int]:
         """Add the frames that see most that is new for their cost."""
         options = self._spread(window, FULL_CANDIDATE_COUNT)
-        min_gap = max(len(window.frames) / FULL_CANDIDATE_COUNT, 1)
         while len(chosen) < _SPARSE_CANDIDATE_COUNT and allowance > 0:
-            offers = []
+            # Once there is a choice, a frame close to another adds too little to it.
+            has_choice = len(chosen) >= _CHOICE_COUNT
+            slot_count = _SPARSE_CANDIDATE_COUNT if has_choice else FULL_CANDIDATE_COUNT
+            min_gap, offers = max(len(window.frames) / slot_count, 1), []
             for frame in options:
                 gap = min(abs(frame - other) for other in chosen)
                 work = self._work.to_reach(frame, reached) + self._work.per_candidate
@@ -224,7 +226,11 @@ class Planner:
         starts = self._index.group_starts
         low, high = self._index.group_of(first), self._index.group_of(window.frames[-1]) + 1
         floor = _CHANGE_SHARE_OF_KEYFRAME * np.median(self._index.sizes_bytes[starts[low:high]])
-        sizes[starts[low:high][starts[low:high] >= first] - first] = 0
+        keys = starts[low:high][starts[low:high] >= first] - first
+        sizes[keys] = 0
+        # A keyframe may itself begin a busier shot, whose frames are all large, and no change.
+        for key in keys[keys < len(sizes) - 1].tolist():
+            sizes[key] = min(np.median(sizes[key + 1 :][:_CHANGE_CONTEXT_FRAMES]) * 2, floor)
         large = np.flatnonzero(sizes[_CHANGE_CONTEXT_FRAMES:] > floor)
         before = np.lib.stride_tricks.sliding_window_view(sizes, _CHANGE_CONTEXT_FRAMES)[large]
         jumps = large[sizes[large + _CHANGE_CONTEXT_FRAMES] > _CHANGE_RATIO * before.max(axis=1)]

@@ -35,12 +35,12 @@ class Final:
         held = [member for member in offer.members if member.is_held]
         self._faces = follow_faces(judge, footage.display, offer)
         spare = held if any(map(self._is_dear, offer.finalists)) else []
-        self._field = offer.contest.from_the_middle(self._faces or [*offer.finalists, *spare])
-        evidence = [self.evidence(finalist) for finalist in self._field]
+        self.field = offer.contest.from_the_middle(self._faces or [*offer.finalists, *spare])
+        evidence = [self.evidence(finalist) for finalist in self.field]
         values = rank_pictures(judge, evidence).values.tolist()
         self._values = {
             finalist: value - CLEAR_LEAD * self._is_dear(finalist)
-            for finalist, value in zip(self._field, values, strict=True)
+            for finalist, value in zip(self.field, values, strict=True)
         }
 
     def evidence(self, candidate: Candidate) -> Evidence:
@@ -90,7 +90,7 @@ class Final:
         )
 
     def _best_first(self) -> list[Candidate]:
-        return sorted(self._field, key=lambda finalist: -self._values[finalist])
+        return sorted(self.field, key=lambda finalist: -self._values[finalist])
 
     def _reasons(self, chosen: Candidate) -> tuple[str, ...]:
         """Against rivals from all over the window, since its scene may have been the sound one."""
