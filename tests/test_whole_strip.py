@@ -59,7 +59,7 @@ def test_a_take_whose_picture_keeps_changing_is_one_scene(tmp_path):
         wide.paste(view(number), (number * media.SIZE[0], 0))
     lefts = (media.SIZE[0] * step // 119 for step in range(120))
     pan = [(wide.crop((left, 0, left + media.SIZE[0], media.SIZE[1])), 1) for left in lefts]
-    first, second = frame_numbers(write(tmp_path, *pan, (media.blurred(view(2), 1), 15)), best=2)
+    first, second = frame_numbers(write(tmp_path, *pan, (view(2), 15)), best=2)
     assert first < 120 <= second
 
 

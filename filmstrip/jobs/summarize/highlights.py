@@ -32,6 +32,7 @@ _NEARNESS_COSTS, _POSE_COSTS = ((0, 0.3, 1.2), (8, 1.5, 0)), ((0.6, 1), (0, 1.5)
 # The ranking was made for pictures of one scene. Between scenes it takes texture for quality, and
 # charges a face for a glance or a word that a picture of nobody is spared.
 _SHARES_ACROSS_SCENES, _LOOK_SHARE = {"preference": 0.35, "hidden face": 3.5}, 0.25
+_DAMAGE_COSTS = ((0.12, 0.5), (0, 5))
 _SUBJECT_WORTH, _SURE_SUBJECT = 1.5, (0.7, 0.95)
 _COLOUR_WORTH, _VIVID_LEVELS = 1.5, (10, 60)
 
@@ -133,6 +134,7 @@ def _appeals(judge: Judge, moments: Sequence[_Moment]) -> np.ndarray:
         sum(_share_across_scenes(name) * merits for name, merits in terms.items())
         + _SUBJECT_WORTH * np.interp(certainties, _SURE_SUBJECT, (0, 1))
         + _COLOUR_WORTH * np.interp([one.colour_levels for one in moments], _VIVID_LEVELS, (0, 1))
+        - np.interp([one.evidence.assessment.damage for one in moments], *_DAMAGE_COSTS)
     )
 
 
