@@ -58,8 +58,8 @@ def rank(*pictures, **options):
         (picture(face(gaze_radians=0.5)), "looking away", "looking at the camera"),
         (picture(face(talking=1)), "mid-word", "not mid-word"),
         (picture(face(grimacing=1)), "grimacing", "natural look"),
-        (picture(PLAIN, framing=-1), "weaker framing", "better framed"),
-        (picture(PLAIN, rows=slice(6)), "subject cut off", "whole subject"),
+        (picture(PLAIN, framing=-2), "weaker framing", "better framed"),
+        (picture(PLAIN, rows=slice(6), layout=(0, 1)), "subject cut off", "whole subject"),
         (picture(PLAIN, rows=slice(4, 6)), "subject missing", "subject in view"),
         (picture(PLAIN, lettering=1), "text over the picture", "no text over it"),
         (picture(PLAIN, dissolve=1), "mid-dissolve", "clear of a dissolve"),
@@ -74,6 +74,16 @@ def test_each_term_decides_and_is_the_reason(worse, fault, praise):
 
 def test_a_smaller_subject_is_no_fault_in_another_view():
     assert np.ptp(rank(picture(), picture(rows=slice(4, 6), layout=(0, 1))).values) == 0
+
+
+def test_framing_counts_for_less_between_pictures_of_one_view():
+    same, other = (rank(picture(), picture(framing=1, layout=one)) for one in ((1, 0), (0, 1)))
+    assert (np.ptp(same.values), np.ptp(other.values)) == pytest.approx((0.4, 1))
+
+
+def test_lids_that_are_lower_than_usual_lose_however_large_the_eyes():
+    series = [picture(face(eye_opening=opening)) for opening in (0.4, 0.4, 0.31)]
+    assert reasons_for_loser(rank(*series), 2, 0) == ("eyes less open",)
 
 
 def test_a_slightly_odd_look_loses_and_is_no_fault():

@@ -17,7 +17,7 @@ _PROMINENT_SHARES = (0.0, 0.13)
 _LEAST_PRESENCE = 0.4
 # By sharpness, of which a smooth shading has 0.2.
 _LEGIBILITY = ((0.22, 0.255), (0.5, 1))
-# Eyes gain nothing from opening wider than this, nor a face from being sharper.
+# Eyes gain nothing from opening wider than this or than usual, nor a face from being sharper.
 _NATURAL_OPENING, _PLAIN_SHARPNESS = 0.3, 0.33
 
 
@@ -80,14 +80,15 @@ def _prominence(face: Face, company: Iterable[Face]) -> float:
 
 def _narrowing(face: Face, person: Person) -> float:
     """Against the person's own eyes. A smile narrows them too, and that is no fault."""
-    natural = min(max(one.eye_opening for one in person.faces.values()), _NATURAL_OPENING)
+    openings = [one.eye_opening for one in person.faces.values()]
+    natural = max(min(max(openings), _NATURAL_OPENING), statistics.median_low(openings))
     return ramp(face.eye_opening / natural, 0.95, 0.55) * (1 - 0.6 * face.smiling)
 
 
 def _softening(face: Face, person: Person) -> float:
     sharpest = min(max(one.sharpness for one in person.faces.values()), _PLAIN_SHARPNESS)
     # Closed eyes have less detail, and would count twice.
-    return ramp(face.sharpness / max(sharpest, 1e-6), 0.87, 0.72) * (1 - face.eyes_closed)
+    return ramp(face.sharpness / max(sharpest, 1e-6), 0.82, 0.7) * (1 - face.eyes_closed)
 
 
 def _blinking(face: Face) -> float:

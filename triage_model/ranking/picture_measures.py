@@ -18,6 +18,5 @@ def fine_focus(field: Field) -> np.ndarray:
     return -softness([picture.focus for picture in field.pictures])
 
 
-framing = Alone(lambda assessment: assessment.framing)
 no_lettering = Alone(lambda assessment: -ramp(assessment.lettering, 0.3, 0.9))
 no_dissolve = Alone(lambda assessment: -ramp(assessment.dissolve, 0.2, 0.9))

@@ -18,7 +18,7 @@ from triage_model.runtime.judge import Assessment, Judge
 TERMS = MappingProxyType(
     {
         "preference": Term(1, pictures.preference, "preferred overall", "less preferred overall"),
-        "framing": Term(1, pictures.framing, "better framed", "weaker framing"),
+        "framing": Term(1, subjects.framing, "better framed", "weaker framing"),
         "cut subject": Term(2, subjects.whole, "whole subject", "subject cut off"),
         "missing subject": Term(1.5, subjects.in_view, "subject in view", "subject missing"),
         "lettering": Term(5, pictures.no_lettering, "no text over it", "text over the picture"),
@@ -46,10 +46,9 @@ CLEAR_LEAD = 0.4
 # gains nothing on another by these terms once it is so much more damaged: in part from the first
 # figure, and wholly from the second.
 _FAULTS = ("lettering", "dissolve", "fine focus", "closed eyes", "soft face", "hidden face")
-_VOIDING_DAMAGE = {
-    _FAULTS: (0.2, 0.4),
-    tuple(name for name in TERMS if name not in (*_FAULTS, "preference")): (0.06, 0.24),
-}
+_FRAMINGS = ("framing", "cut subject", "missing subject")
+_LOOKS = tuple(name for name in TERMS if name not in (*_FAULTS, *_FRAMINGS, "preference"))
+_VOIDING_DAMAGE = {_FAULTS: (0.2, 0.4), _LOOKS: (0.06, 0.24), _FRAMINGS: (0.03, 0.15)}
 
 
 @dataclass(frozen=True)
@@ -86,7 +85,7 @@ def own_merit(assessment: Assessment, names: Iterable[str] = TERMS) -> float:
 def pair_leads(
     judge: Judge, firsts: Sequence[Assessment], seconds: Sequence[Assessment]
 ) -> np.ndarray:
-    """By how much `rank_pictures` puts each first above its second, before faces and focus.
+    """By how much `rank_pictures` puts each first above its second, from the two assessments alone.
 
     All the pairs go to the model as one batch.
     """
