@@ -1,6 +1,10 @@
 """Footage that is spoiled except for one stretch in each window: how many picks are clean?"""
 
 import itertools
+import re
+import subprocess
+import tempfile
+from pathlib import Path
 
 from benchmarks.harness import FILMSTRIP, picked_times_s, print_table, race, run, thumbnail_filter
 from benchmarks.inputs import REFERENCE_CLIPS, WINDOW_COUNT, Inputs, SpoiledVideo
@@ -16,9 +20,8 @@ _REFERENCE_SEEDS = range(4)
 
 
 def report(inputs: Inputs, repeat_count: int) -> None:
-    rows: list[list[object]] = [
-        ["Input", "Clean picks", "Uniform sampling", "Faster than `thumbnail`"]
-    ]
+    methods = ("Filmstrip", "`--effort fast`", "FFmpeg on keyframes", "Uniform sampling")
+    rows: list[list[object]] = [["Clean picks", *methods, "Faster than `thumbnail`"]]
     for interval in (30, 250):
         videos = [inputs.spoiled_clip(clip, interval, seed) for seed, clip in enumerate(_CLIPS)]
         times_s = [picked_times_s(run([FILMSTRIP, video.path, "--json"])) for video in videos]
@@ -36,10 +39,23 @@ def report(inputs: Inputs, repeat_count: int) -> None:
 
 
 def _shares(videos: list[SpoiledVideo], picks_s: list[list[float]], window_s: int) -> list[str]:
+    fast = (run([FILMSTRIP, video.path, "--json", "--effort", "fast"]) for video in videos)
     middles_s = [(window + 0.5) * window_s for window in range(WINDOW_COUNT)]
-    total = WINDOW_COUNT * len(videos)
-    counts = (
-        sum(map(SpoiledVideo.count_clean, videos, times_s, strict=False))
-        for times_s in (picks_s, itertools.repeat(middles_s))
+    methods = (
+        picks_s,
+        map(picked_times_s, fast),
+        (_keyframe_peers_picks_s(video.path) for video in videos),
+        itertools.repeat(middles_s),
     )
+    total = WINDOW_COUNT * len(videos)
+    counts = (sum(map(SpoiledVideo.count_clean, videos, times_s)) for times_s in methods)
     return [f"{count} of {total} ({count / total:.0%})" for count in counts]
+
+
+def _keyframe_peers_picks_s(video: Path) -> list[float]:
+    """Where keyframes are few, so are its picks."""
+    command = thumbnail_filter(video, keyframes_only=True)
+    showing = [str(word).replace(",tile=", ",showinfo,tile=") for word in command]
+    with tempfile.TemporaryDirectory() as folder:
+        log = subprocess.run(showing, cwd=folder, capture_output=True, text=True, check=True).stderr
+    return [float(time_s) for time_s in re.findall(r"showinfo.* pts_time:(\S+)", log)]
