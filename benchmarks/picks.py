@@ -48,7 +48,7 @@ def _shares(videos: list[SpoiledVideo], picks_s: list[list[float]], window_s: in
         itertools.repeat(middles_s),
     )
     total = WINDOW_COUNT * len(videos)
-    counts = (sum(map(SpoiledVideo.count_clean, videos, times_s)) for times_s in methods)
+    counts = (sum(map(SpoiledVideo.count_clean, videos, some, strict=False)) for some in methods)
     return [f"{count} of {total} ({count / total:.0%})" for count in counts]
 
 

@@ -49,11 +49,16 @@ def test_one_slightly_sharper_frame_is_found(tmp_path, sharp_frame):
     assert round(30 * filmstrip.summarize(video, 1).frames[0].time_s) == sharp_frame
 
 
-@pytest.mark.parametrize(("effort", "judged_count"), [("balanced", 8), ("thorough", 30)])
-def test_how_many_frames_of_a_still_picture_are_judged(tmp_path, monkeypatch, effort, judged_count):
+@pytest.mark.parametrize(
+    ("effort", "rate", "judged_count"),
+    [("balanced", 30, 8), ("balanced", 150, 4), ("thorough", 30, 30)],
+)
+def test_how_many_frames_of_a_still_picture_are_judged(
+    tmp_path, monkeypatch, effort, rate, judged_count
+):
     judged, assess = [], OnnxJudge.assess
     monkeypatch.setattr(OnnxJudge, "assess", lambda *a: judged.append(a) or assess(*a))
-    video = media.write_video(tmp_path / "v.mp4", [media.scene(1)] * 120)
+    video = media.write_video(tmp_path / "v.mp4", [media.scene(1)] * 120, rate=rate)
     [pick] = filmstrip.summarize(video, 1, effort=effort).frames
     assert (pick.candidate_count, len(judged)) == (30, judged_count)
 

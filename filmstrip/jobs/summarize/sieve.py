@@ -4,9 +4,12 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
-from filmstrip.jobs.summarize.contest import Contest
+from filmstrip.jobs.summarize.contest import PART_COUNT, Contest
 from filmstrip.video.decoder import DecodedFrame
 from filmstrip.video.glance import Glance, glance_at
+
+# About a blink. Nothing that the sieve misses is over sooner.
+_MIN_SLOT_S = 0.125
 
 
 class Entrant(NamedTuple):
@@ -18,12 +21,15 @@ class Entrant(NamedTuple):
 def sharpest_of_look_alikes(entrants: Iterable[Entrant], slot_count: int) -> Iterator[Entrant]:
     """One frame from each stretch in which the picture hardly changes. They come in time order.
 
-    A window has `slot_count` equal slots. However still the picture, no stretch spans two.
+    A window has up to `slot_count` equal slots. However still the picture, no stretch spans two.
     """
     stretch: _Stretch | None = None
     for entrant in entrants:
         glance = glance_at(entrant.decoded.frame)
-        slot = entrant.contest.window.start_s, entrant.contest.part_at(entrant.time_s, slot_count)
+        window = entrant.contest.window
+        is_brief = window.end_s - window.start_s < slot_count * _MIN_SLOT_S
+        part = entrant.contest.part_at(entrant.time_s, PART_COUNT if is_brief else slot_count)
+        slot = window.start_s, part
         if stretch and glance and slot == stretch.slot and stretch.take(entrant, glance):
             continue
         if stretch:
