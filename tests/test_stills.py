@@ -2,7 +2,9 @@
 
 import csv
 import io
+import itertools
 import json
+import random
 import subprocess
 
 import av
@@ -14,6 +16,7 @@ from PIL import Image, ImageDraw, ImageOps, ImageSequence
 
 import filmstrip
 from filmstrip.jobs.summarize.framing import inside_bars
+from filmstrip.video import footage, index_estimate
 from tests import media
 from tests.conftest import FILMSTRIP
 
@@ -36,6 +39,31 @@ def test_at_gives_the_frames_that_a_player_shows(clip):
     assert [pick.time_s for pick in summary.frames] == [0, 31 / 30, 2, 149 / 30]
     with pytest.raises(filmstrip.InputError, match="no frame at 6 s; it ends at 5 s"):
         filmstrip.summarize(clip, at_s=6)
+
+
+@pytest.mark.parametrize("name", ["v.mp4", "v.mkv"])
+@pytest.mark.parametrize("gaps_ms", [[40], [33, 34, 33], [5, 40, 40, 200]])
+def test_at_is_exact_in_a_large_file_too(tmp_path, monkeypatch, name, gaps_ms):
+    generator = random.Random(name)
+    times_s = [ms / 1000 for ms in itertools.accumulate([0, *generator.choices(gaps_ms, k=59)])]
+    options = {"x264-params": "keyint=12:open-gop=1:b-adapt=0"}
+    video = media.write_video(
+        tmp_path / name, media.numbered_frames(60), times_s=times_s, options=options
+    )
+    monkeypatch.setattr(index_estimate, "_ALWAYS_SCAN_BYTES", 0)
+    if min(gaps_ms) > 30:
+        monkeypatch.setattr(footage, "scan_index", lambda *_: pytest.fail("it was read whole"))
+    numbers = sorted({0, 11, 12, 59, *generator.sample(range(60), 5)})
+    at_s = [times_s[number] + generator.choice([0, 0.004]) for number in numbers]
+    picks = filmstrip.summarize(video, at_s=at_s).frames
+    assert [pick.time_s for pick in picks] == [times_s[number] for number in numbers]
+    assert [media.read_number(pick.thumbnail) for pick in picks] == numbers
+
+
+def test_a_preview_shows_each_frame_once_though_their_times_are_rounded(tmp_path):
+    video = media.write_video(tmp_path / "v.mkv", media.numbered_frames(30))
+    [pick] = filmstrip.summarize(video, at_s=1 / 30, clip_s=0.5, encode="p.gif").frames
+    assert [media.read_number(opened(one)) for one in pick.clip] == list(range(1, 16))
 
 
 @pytest.mark.parametrize("kind", ["jpg", "webp", "avif"])

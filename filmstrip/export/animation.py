@@ -13,7 +13,7 @@ from filmstrip.results.summary import Summary
 # GIF and WebP pay nearly a whole picture for each frame, so they leave some out.
 _MAX_PICTURE_RATE_HZ = 15
 _MIN_RATE_HZ, _MAX_RATE_HZ = 10, 30
-_PALETTE_SAMPLE_COUNT = 4
+_PALETTE_SAMPLE_COUNT, _PALETTE_SAMPLE_PIXELS = 4, 12_000
 _BT709 = 1
 
 
@@ -53,7 +53,9 @@ def _in_one_palette(clip: tuple[bytes, ...], size: tuple[int, int]) -> Iterator[
     sheet = Image.new("RGB", (size[0], size[1] * len(samples)))
     for row, jpeg in enumerate(samples):
         sheet.paste(_open(jpeg, size), (0, row * size[1]))
-    palette = sheet.reduce(2).quantize(256, Image.Quantize.MEDIANCUT)
+    scale = min(math.sqrt(_PALETTE_SAMPLE_PIXELS / (sheet.width * sheet.height)), 1)
+    sparse = ImageOps.scale(sheet, scale, Image.Resampling.NEAREST)
+    palette = sparse.quantize(256, Image.Quantize.MEDIANCUT)
     return (_open(jpeg, size).quantize(palette=palette) for jpeg in clip)
 
 
@@ -71,7 +73,9 @@ def _write_video(
             encoder.colorspace = encoder.color_primaries = encoder.color_trc = _BT709
             encoder.thread_count = 2  # The bytes would otherwise depend on the machine.
         else:
-            stream = container.add_stream("libwebp_anim", rate_hz, {"quality": "70"})
+            stream = container.add_stream(
+                "libwebp_anim", rate_hz, {"quality": "70", "compression_level": "2"}
+            )
         stream.cctx.width, stream.cctx.height, stream.cctx.pix_fmt = *size, "yuv420p"
         matrix = "ITU709" if is_mp4 else "ITU601"
         for number, jpeg in enumerate(jpegs):

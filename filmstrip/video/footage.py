@@ -21,8 +21,9 @@ from filmstrip.video.decord_decoder import DecordDecoder, check_suits_decord
 from filmstrip.video.display import Display
 from filmstrip.video.frame_index import FrameIndex
 from filmstrip.video.index_estimate import estimate_index
-from filmstrip.video.index_scan import scan_index
+from filmstrip.video.index_scan import VideoPacket, scan_index
 from filmstrip.video.keyframe_check import has_false_keyframes, is_true_keyframe
+from filmstrip.video.seeking import packets_from_keyframe
 from filmstrip.video.work import FULL_HD_PIXELS
 from triage_model.errors import InputError
 from triage_model.runtime.devices import core_count
@@ -129,6 +130,17 @@ class Footage:
         finally:
             self._idle[thread_count, rough].append(decoder)
 
+    def packets(self, group: int) -> Generator[VideoPacket]:
+        """From this group's keyframe on, with nothing decoded."""
+        video = self._take_video()
+        try:
+            yield from packets_from_keyframe(
+                video, self.facts, self.index, group, self._check_cancelled
+            )
+            self._source.check()
+        finally:
+            self._unused_videos.append(video)
+
     def _read_index(self, video: OpenVideo, *, exact: bool) -> FrameIndex:
         index = None if exact else estimate_index(video, self.facts)
         index = index or scan_index(video, self.facts, self._check_cancelled)
@@ -151,13 +163,17 @@ class Footage:
             self._source.check()
             raise
 
+    def _take_video(self) -> OpenVideo:
+        with self._lock:
+            video = self._unused_videos.pop() if self._unused_videos else None
+        with self._checked():
+            return video or OpenVideo(self._source, skips_probe=self._skips_probe)
+
     def _take_decoder(self, thread_count: int, rough: bool) -> Decoder:
         with self._lock:
             if idle := self._idle[thread_count, rough]:
                 return idle.pop()
-            video = self._unused_videos.pop() if self._unused_videos else None
-        with self._checked():
-            video = video or OpenVideo(self._source, skips_probe=self._skips_probe)
+        video = self._take_video()
         decoder: Decoder = (
             DecordDecoder(video, self.index, thread_count)
             if self._uses_decord

@@ -72,7 +72,8 @@ class _BestOfAll:
 
     def finish(self, reading: Reading, *, is_last: bool) -> Iterable[Due]:
         if is_last and self._highlights.chosen_count():
-            yield from (winner.at_hand for winner in self._highlights.winners(reading.footage))
+            winners = self._highlights.winners(reading.footage, reading.pool)
+            yield from (winner.at_hand for winner in winners)
 
     def pick_count(self, window_count: int) -> int:
         return self._highlights.chosen_count()

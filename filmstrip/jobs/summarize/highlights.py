@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -83,17 +84,22 @@ class Highlights:
     def chosen_count(self) -> int:
         return min(self._count, len(self._moments))
 
-    def winners(self, footage: Footage) -> Iterator[Winner]:
+    def winners(self, footage: Footage, pool: Executor) -> Iterator[Winner]:
         """In time order. Each one's window is the stretch of the video that is nearest to it."""
         best = _best_first(self._judge, self._moments, self.chosen_count(), len(self._windows))
         ranked = sorted(enumerate(best, 1), key=lambda entry: entry[1].time_s)
         halfway_s = [(a.time_s + b.time_s) / 2 for (_, a), (_, b) in itertools.pairwise(ranked)]
         edges_s = [self._windows[0].start_s, *halfway_s, self._windows[-1].end_s]
         counts, _ = np.histogram(np.array(self._examined_s, float), np.array(edges_s, float))
-        for (rank, moment), bounds_s, count in zip(
-            ranked, itertools.pairwise(edges_s), counts.tolist(), strict=True
+        frames = pool.map(
+            lambda moment: moment.frame or decode_again(footage, moment.pts),
+            (moment for _, moment in ranked),
+            buffersize=footage.thread_count,
+        )
+        for (rank, moment), frame, bounds_s, count in zip(
+            ranked, frames, itertools.pairwise(edges_s), counts.tolist(), strict=True
         ):
-            if frame := moment.frame or decode_again(footage, moment.pts):
+            if frame:
                 winner = moment.to_winner(frame)
                 window = Window(*bounds_s, winner.window.frames)
                 yield replace(winner, window=window, candidate_count=count, rank=rank)

@@ -1,7 +1,6 @@
 """The frames at given times, and those around a pick."""
 
 import itertools
-import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from fractions import Fraction
@@ -13,60 +12,36 @@ from PIL import Image
 from filmstrip.jobs.summarize.winner import Winner
 from filmstrip.video.decoder import DecodedFrame
 from filmstrip.video.footage import Footage
+from filmstrip.video.on_show import frame_on_show
 from filmstrip.video.windows import Window
-from triage_model.errors import InputError
 from triage_model.pictures import FINE_AREA_PX
 from triage_model.runtime.judge import Judge
 
-# A time printed to the millisecond still means the frame that it was taken from.
-_ROUNDING_S = Fraction(1, 2000)
 _GIST_SIZE = (32, 18)
 # A cut changes this share of the picture, which a caption does not, by this many levels, and by
 # far more than its neighbouring steps do.
 _CUT_SHARE, _MIN_CUT_LEVELS, _MIN_CUT_RATIO = 0.25, 14, 3
 
 
-def frame_on_show(footage: Footage, time_s: Fraction) -> int:
-    """The row of the index that a player shows at this time."""
-    facts = footage.facts
-    pts = math.floor((time_s + _ROUNDING_S + facts.origin_s) / facts.time_base_s)
-    return max(int(footage.index.pts.searchsorted(pts, "right")) - 1, 0)
-
-
-def windows_at(footage: Footage, times_s: Iterable[float]) -> list[Window]:
-    """Each starts with the frame on show at one of the times, and runs up to the next."""
-    facts, index = footage.facts, footage.index
-    end_s, asked_s = facts.time_s(index.end_pts), [Fraction(time_s) for time_s in times_s]
-    if max(asked_s) > end_s + _ROUNDING_S:
-        raise InputError(
-            f"{footage.label}: has no frame at {float(max(asked_s)):g} s; "
-            f"it ends at {float(end_s):g} s"
-        )
-    rows = sorted({frame_on_show(footage, time_s) for time_s in asked_s})
-    edges = [*((facts.time_s(int(index.pts[row])), row) for row in rows), (end_s, len(index.pts))]
-    return [
-        Window(start_s, next_s, range(first, following))
-        for (start_s, first), (next_s, following) in itertools.pairwise(edges)
-    ]
-
-
 def winners_at(
     footage: Footage, judge: Judge, windows: Sequence[Window], pool: Executor
 ) -> Iterator[Winner]:
-    """The first frame of each window, where it can be decoded."""
-    by_pts = {int(footage.index.pts[window.frames[0]]): window for window in windows}
+    """The frame at the start of each window, where it can be decoded."""
+    facts = footage.facts
+    by_pts = {int((w.start_s + facts.origin_s) / facts.time_base_s): w for w in windows}
 
     def winner(decoded: DecodedFrame) -> Winner:
         display, window = footage.display, by_pts[decoded.pts]
         score = judge.assess(display.for_model(decoded.frame, FINE_AREA_PX)).result().score
         return Winner(window, window.start_s, decoded.frame, score, 1, ())
 
-    def run(rows: Sequence[int]) -> list[Winner]:
-        return [winner(decoded) for decoded in _decode(footage, rows) if decoded.pts in by_pts]
+    def run(wanted_pts: Sequence[int]) -> list[Winner]:
+        frames = footage.frames(wanted_pts, max(footage.thread_count // len(runs), 1))
+        return [winner(decoded) for decoded in frames if decoded.pts in wanted_pts]
 
     # Short runs bound the frames in memory.
-    groups = itertools.groupby((window.frames[0] for window in windows), footage.index.group_of)
-    runs = (rows for _, group in groups for rows in itertools.batched(group, 4, strict=False))
+    groups = itertools.groupby(by_pts, footage.index.keyframe_pts_for)
+    runs = [some for _, group in groups for some in itertools.batched(group, 4, strict=False)]
     for winners in pool.map(run, runs, buffersize=footage.thread_count):
         yield from winners
 
@@ -83,18 +58,31 @@ def clip_around(
     times_s = [winner.time_s + step / rate_hz for step in range(1 - count, count)]
     before = [time_s for time_s in times_s if window.start_s <= time_s < winner.time_s]
     after = [time_s for time_s in times_s if winner.time_s < time_s < window.end_s]
-    rows = [frame_on_show(footage, time_s) for time_s in (*before, winner.time_s, *after)]
-    own = len(before)
-    drawn = {
-        frame_on_show(footage, footage.facts.time_s(decoded.pts)): draw(decoded.frame)
-        for decoded in _decode(footage, sorted(set(rows) - {rows[own]}))
-    } | {rows[own]: draw(winner.frame)}
-    own = sum(row in drawn for row in rows[:own])
-    pictures = [drawn[row] for row in rows if row in drawn]
-    cuts = [0, *_cuts(pictures), len(pictures)]
-    first, stop = max(cut for cut in cuts if cut <= own), min(cut for cut in cuts if cut > own)
-    first = max(min(own - count // 2, stop - count), first)
-    return pictures[first : min(first + count, stop)]
+    # A little into each frame, since rounded timestamps would double some and drop others.
+    late_s = 1 / (4 * footage.facts.frame_rate)
+    rows = [frame_on_show(footage, time_s + late_s) for time_s in (*before, winner.time_s, *after)]
+    drawn = {rows[len(before)]: draw(winner.frame)}
+
+    def centred(own: int, within: range) -> range:
+        first = max(min(own - count // 2, within.stop - count), within.start)
+        return range(first, min(first + count, within.stop))
+
+    def in_shot(steps: range) -> list[Image.Image]:
+        for decoded in _decode(footage, sorted({rows[step] for step in steps} - set(drawn))):
+            row = frame_on_show(
+                footage, footage.facts.time_s(decoded.pts + footage.index.slack_ticks)
+            )
+            drawn.setdefault(row, draw(decoded.frame))
+        pictures = [drawn[rows[step]] for step in steps if rows[step] in drawn]
+        own = sum(row in drawn for row in rows[steps.start : len(before)])
+        cuts = [0, *_cuts(pictures), len(pictures)]
+        shot = range(max(c for c in cuts if c <= own), min(c for c in cuts if c > own))
+        return [pictures[step] for step in centred(own, shot)]
+
+    # Only a cut on one side calls for more frames from the other.
+    usual = centred(len(before), range(len(rows)))
+    pictures = in_shot(usual)
+    return pictures if len(pictures) == len(usual) else in_shot(range(len(rows)))
 
 
 def _decode(footage: Footage, rows: Iterable[int]) -> Iterator[DecodedFrame]:

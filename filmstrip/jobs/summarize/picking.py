@@ -62,7 +62,7 @@ class Picker:
     def picks(self) -> Generator[Picked]:
         """Each pick as it becomes final, in time order."""
         # If the estimated index proves wrong, the windows left start again from an exact one.
-        for exact in (self._options.shots or bool(self._options.at_s), True):
+        for exact in (self._options.shots, True):
             with self._read(exact=exact) as reading:
                 yield from self._picks_from(reading)
             if self._report:
@@ -79,10 +79,10 @@ class Picker:
         def presenter() -> Presenter:
             return Presenter(footage, self._options, pick_count(), self._judge, self._bank)
 
-        if self._options.at_s:
-            rounds: Iterable[Iterable[Due]] = [self._due_at_times(reading)]
-        elif (windows := self._windows_left(reading)) is None:
+        if (windows := self._windows_left(reading)) is None:
             return
+        if self._options.at_s:
+            rounds: Iterable[Iterable[Due]] = [self._due_at_times(reading, windows)]
         else:
             rounds = self._due_by_search(reading, windows) if windows else ()
         for some in rounds:
@@ -105,12 +105,11 @@ class Picker:
         tally.window_count = tally.settled_count + len(windows or ())
         return windows
 
-    def _due_at_times(self, reading: Reading) -> Iterator[Due]:
-        from filmstrip.jobs.summarize.moments import windows_at, winners_at
+    def _due_at_times(self, reading: Reading, windows: list[Window]) -> Iterator[Due]:
+        from filmstrip.jobs.summarize.moments import winners_at
 
         footage, tally = reading.footage, self._tally
-        windows = windows_at(footage, self._options.at_s)
-        tally.window_count = tally.settled_count = len(windows)
+        tally.settled_count = len(windows)
         for winner in winners_at(footage, self._judge, windows, reading.pool):
             tally.filled_count += 1
             self._on_progress(tally.filled_count / len(windows))
