@@ -6,6 +6,7 @@ Usage: python scripts/fit_scene_matcher.py RATED_PHOTOS
 import itertools
 import sys
 from pathlib import Path
+from random import Random
 
 import numpy as np
 import scipy.linalg
@@ -24,9 +25,20 @@ _VIEWS_PER_SINGLE = 4
 _TEXTURE_WIDTH = 96
 _RIDGE = 0.3
 _FAULTS = (faults.defocus, faults.motion_blur, faults.underexposure, faults.overexposure)
-# Series that lie closer than this in the list may be one scene cut in two.
-_NEAREST_STRANGER = 4
-_STRANGER_COUNT = 60
+_REACH = 4
+# Of the pairs that do not match: neighbouring series, which often share a table and a lamp.
+_LOOK_ALIKE_SHARE = 0.2
+# In log-odds.
+_STILL_PRIOR, _MOVING_PRIOR = -0.7, -1.7
+# The first photos of those series of `ss01` that go on with the scene before them. Model-labelled.
+_CONTINUATIONS = {
+    f"ss01-{number:0>4}"
+    for number in """
+        18 71 82 98 106 144 494 514 528 562 583 600 716 730 755 766 776 794 813 818 852 919 931
+        943 956 963 968 1214 1226 1251 1257 1267 1271 1283 1296 1300 1315 1353 1370 1377 1395 1570
+        1583 1732 1770 1774 1906
+    """.split()  # noqa: SIM905 (a list would take a line for each)
+}
 
 judge = load_judge()
 
@@ -34,7 +46,7 @@ judge = load_judge()
 def views(series: Series, seed: int) -> list[tuple[Pixels, Assessment]]:
     """A series as it is, or a single photo as a camera that pans, zooms and errs would see it."""
     random = np.random.default_rng(seed)
-    photos = [load_for_model(path) for path in series.paths[:8]]
+    photos = [load_for_model(path) for path in series.paths]
     if len(photos) == 1:
         photo, aspect = photos.pop(), random.choice([1, 4 / 3, 16 / 9])
         for _ in range(_VIEWS_PER_SINGLE):
@@ -59,20 +71,32 @@ def fit_projection(groups: list[np.ndarray]) -> dict[str, np.ndarray]:
     return {"mean": means.mean(axis=0), "projection": projection.astype(np.float32)}
 
 
-def fit_odds(groups: list[list[scene.Scene]]) -> dict[str, np.ndarray]:
-    """Against many strangers for each match, since it is the rare look-alike that costs a photo."""
-    same, other = [], []
-    for number, group in enumerate(groups):
-        gaps = range(_NEAREST_STRANGER, _NEAREST_STRANGER + _STRANGER_COUNT)
-        strangers = [groups[(number + gap) % len(groups)][0] for gap in gaps]
-        for first, second in itertools.pairwise(group):
-            rows = scene.SceneTable([first, second, *strangers]).evidence(0, slice(1, None))
-            same.append(rows[0])
-            other += list(rows[1:])
-    is_same = np.arange(len(same) + len(other)) < len(same)
-    fitted = LogisticRegression(alpha=0.1, max_iter=1000).fit(same + other, is_same)
-    # Log-odds for a pair that is as likely to match as not.
-    return {"weights": fitted.coef_[0], "bias": fitted.intercept_[0] + np.log(_STRANGER_COUNT)}
+def neighbours(groups: list[list[scene.Scene]]) -> tuple[np.ndarray, np.ndarray]:
+    """The evidence of the pairs that a cull would compare: those that match, and the others."""
+    numbers = np.repeat(range(len(groups)), list(map(len, groups)))
+    table = scene.SceneTable(list(itertools.chain(*groups)))
+    before = {row: slice(max(row - _REACH, 0), row) for row in range(1, len(numbers))}
+    evidence = np.concatenate([table.evidence(row, others) for row, others in before.items()])
+    is_same = np.concatenate([numbers[others] == numbers[row] for row, others in before.items()])
+    return evidence[is_same], evidence[~is_same]
+
+
+def fit_odds(
+    still: list[list[scene.Scene]], moving: list[list[scene.Scene]]
+) -> dict[str, np.ndarray]:
+    """A column for each kind of series, since edges agree only if the camera held still."""
+    (still_pairs, look_alikes), (moving_pairs, strangers) = neighbours(still), neighbours(moving)
+    weights, biases = [], []
+    for matches, prior in ((still_pairs, _STILL_PRIOR), (moving_pairs, _MOVING_PRIOR)):
+        parts = matches, look_alikes, strangers
+        counts = np.array(list(map(len, parts)))
+        shares = np.repeat((1, _LOOK_ALIKE_SHARE, 1 - _LOOK_ALIKE_SHARE) / counts, counts)
+        fitted = LogisticRegression(alpha=0.1, max_iter=1000).fit(
+            np.concatenate(parts), np.repeat((True, False, False), counts), 4000 * shares
+        )
+        weights.append(fitted.coef_[0])
+        biases.append(fitted.intercept_[0] + prior)
+    return {"weights": np.stack(weights, axis=1), "bias": np.array(biases)}
 
 
 def scenes(series: Series, seed: int) -> list[scene.Scene]:
@@ -82,14 +106,19 @@ def scenes(series: Series, seed: int) -> list[scene.Scene]:
 
 def main(rated_photos: Path) -> None:
     train = [one for one in read_judgements(rated_photos) if one.split == "train"]
-    # The odds come from scenes that the projection has not seen, or they would be too sure.
-    for_projection, for_odds = hold_out(train, 0)
+    for_projection, held = hold_out(train, 0)
     matcher = scene.load_matcher()
     if matcher["fingerprint"] != judge.descriptor_fingerprint:
-        groups = map_photos(views, for_projection, itertools.count())
-        matcher |= fit_projection([np.tanh([one.descriptor for _, one in g]) for g in groups])
+        seen = map_photos(views, for_projection, itertools.count())
+        matcher |= fit_projection([np.tanh([one.descriptor for _, one in g[:8]]) for g in seen])
         matcher["fingerprint"] = np.array(judge.descriptor_fingerprint)
-    matcher |= fit_odds(map_photos(scenes, for_odds, itertools.count()))
+    series, still = [one for one in train if one.paths[1:]], list[list[scene.Scene]]()
+    for one, group in zip(series, map_photos(scenes, series, itertools.count()), strict=True):
+        still.append(still.pop() + group if one.paths[0].stem in _CONTINUATIONS else group)
+    # Photos that the projection has not seen, or the odds would be too sure.
+    singles = [one for one in held if not one.paths[1:]]
+    Random(0).shuffle(singles)
+    matcher |= fit_odds(still, map_photos(scenes, singles, itertools.count(len(series))))
     np.savez(scene.MATCHER_PATH, allow_pickle=False, **matcher)
 
 

@@ -1,6 +1,7 @@
 """Albums fall into the right series, with the right keepers."""
 
 import csv
+import itertools
 import json
 import os
 
@@ -116,6 +117,15 @@ def test_other_people_in_the_same_place_start_a_new_series(shared_data, tmp_path
             save_shot(tmp_path / "album" / f"{person}{take}.jpg", photo, 2 * person + take)
     series = names(filmstrip.cull(tmp_path / "album"))
     assert list(map(sorted, series)) == [["00", "01"], ["10", "11"]]
+
+
+def test_two_subjects_on_one_table_stay_apart_however_they_are_exposed(shared_data, tmp_path):
+    subjects = [range(734, 746), range(746, 753)]
+    for number in itertools.chain(*subjects):
+        photo = Image.open(shared_data / "rated-photos" / "images" / f"ss01-{number:04}.jpg")
+        save_shot(tmp_path / "album" / f"{number}.jpg", photo, number)
+    series = names(filmstrip.cull(tmp_path / "album"))
+    assert [sorted(map(int, one)) for one in series] == list(map(list, subjects))
 
 
 def test_a_series_with_no_good_photo_is_flagged(album):

@@ -18,16 +18,21 @@ MATCHER_PATH = Path(__file__).with_name("scene_matcher.npz")
 """Made by scripts/fit_scene_matcher.py, for the shipped model."""
 
 _LAYOUT_SIDE_PX = 16
-_COLOUR_SIDE_PX = 48
+_SMALL_SIDE_PX = 48
 _COLOUR_BINS = (5, 9, 9)
 _COLOUR_RANGES = ((0, 100), (-45, 45), (-45, 45))
+_EDGE_CELL_COUNT = 6
+_EDGE_DIRECTIONS = np.linspace(0, 2 * np.pi, 8, endpoint=False)
+# Added before the logarithm, so that noise in the shadows makes no edges.
+_BLACK_LEVEL = 8
 
 _SOUND_DAMAGE = 0.3
 _MAX_PEOPLE = 4
 # Of the largest face, and of the picture's shorter side.
 _MIN_FACE_SHARES = (0.6, 0.08)
 _PORTRAIT_MARGIN = 2.2
-_SAME_PERSON_COSINE = 0.65
+# In flawless photos. A face looks less like itself by about as much as its photo is damaged.
+_SAME_PERSON_COSINE = 0.7
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,8 @@ class Scene:
     """What it shows, by the layout tower. Different takes of one subject agree in this."""
     texture: Floats
     """How it looks up close, by the first tower. This tells apart two subjects of a kind."""
+    edges: Floats
+    """Which way they run in each part of the picture. This survives blur and a wrong exposure."""
     colours: Floats
     """Square roots of a Lab histogram, so that a dot product measures overlap."""
     layout: Pixels
@@ -47,7 +54,11 @@ class Scene:
     @property
     def shows_people(self) -> bool:
         """Clearly enough to tell them from others."""
-        return len(self.people) > 0 and self.damage <= _SOUND_DAMAGE
+        return len(self.people) > 0 and self.is_sound
+
+    @property
+    def is_sound(self) -> bool:
+        return self.damage <= _SOUND_DAMAGE
 
 
 @functools.cache
@@ -65,14 +76,15 @@ def texture_of(embedding: Floats) -> Floats:
 
 def describe_scene(model_pixels: Pixels, assessment: Assessment, people: Floats) -> Scene:
     """`assessment` is the shipped model's, whichever model ranks."""
-    small = Image.fromarray(model_pixels).resize((_COLOUR_SIDE_PX,) * 2, Image.Resampling.BOX)
+    small = Image.fromarray(model_pixels).resize((_SMALL_SIDE_PX,) * 2, Image.Resampling.BOX)
     lab = np.clip(to_lab(np.asarray(small)).reshape(-1, 3), *np.transpose(_COLOUR_RANGES))
     counts, _ = np.histogramdd(lab, _COLOUR_BINS, _COLOUR_RANGES)
     return Scene(
         content=np.zeros(1, np.float32) if assessment.content is None else assessment.content,
         texture=texture_of(assessment.embedding),
+        edges=_edges(np.asarray(small)),
         colours=unit_vector(np.sqrt(counts.ravel())),
-        layout=np.asarray(small.reduce(_COLOUR_SIDE_PX // _LAYOUT_SIDE_PX)),
+        layout=np.asarray(small.reduce(_SMALL_SIDE_PX // _LAYOUT_SIDE_PX)),
         damage=assessment.damage,
         people=people,
     )
@@ -101,37 +113,39 @@ class SceneTable:
             for rows in (
                 [scene.content for scene in scenes],
                 [scene.texture for scene in scenes],
-                [_shape(scene.layout) for scene in scenes],
+                [scene.edges for scene in scenes],
                 [scene.colours for scene in scenes],
             )
         ]
         self._damages = np.array([scene.damage for scene in scenes])
 
     def evidence(self, row: int, others: slice) -> np.ndarray:
-        """Likeness of content, texture, layout and colour, and terms for a spoiled picture.
+        """Likeness of content, texture, edges and colour, and terms for a spoiled picture.
 
-        Blur hides content and texture, so through those terms colour counts for more.
+        Blur hides content and texture, so through those terms edges and colour count for more.
         """
         likeness = np.stack([view[others] @ view[row] for view in self._views], axis=1)
         damage = np.maximum(self._damages[others], self._damages[row])
         return np.concatenate([likeness, damage[:, None] * likeness], axis=1)
 
     def log_odds(self, row: int, others: slice) -> np.ndarray:
-        """That each of the others shows the same scene."""
-        return np.asarray(
-            self.evidence(row, others) @ load_matcher()["weights"] + load_matcher()["bias"]
-        )
+        """That each of the others shows the same scene, from a camera that held still or moved."""
+        either = self.evidence(row, others) @ load_matcher()["weights"] + load_matcher()["bias"]
+        return np.asarray(np.logaddexp.reduce(either, axis=1))
 
 
 def people_differ(first: Scene, second: Scene) -> bool:
-    """Only sound photos with faces can tell: blur or a turned head hides a face."""
-    if not (first.shows_people and second.shows_people):
-        return False
+    """For two scenes that show people."""
     fewer, more = sorted((first.people, second.people), key=len)
-    has_stranger = (fewer @ more.T).max(axis=1).min() < _SAME_PERSON_COSINE
+    needed = _SAME_PERSON_COSINE - max(first.damage, second.damage)
+    has_stranger = (fewer @ more.T).max(axis=1).min() < needed
     return bool(has_stranger or len(more) >= 2 * len(fewer))
 
 
-def _shape(layout: Pixels) -> Floats:
-    luma = (layout @ LUMA_WEIGHTS).ravel()
-    return unit_vector(luma - luma.mean())
+def _edges(small: Pixels) -> Floats:
+    down, across = np.gradient(np.log(small @ LUMA_WEIGHTS + _BLACK_LEVEL))
+    agreement = np.maximum(np.cos(np.arctan2(down, across)[..., None] - _EDGE_DIRECTIONS), 0) ** 4
+    votes = np.sqrt(np.hypot(down, across))[..., None] * agreement
+    cell_px = _SMALL_SIDE_PX // _EDGE_CELL_COUNT
+    cells = votes.reshape(_EDGE_CELL_COUNT, cell_px, _EDGE_CELL_COUNT, cell_px, -1).mean((1, 3))
+    return unit_vector((cells - cells.mean(axis=2, keepdims=True)).ravel())
