@@ -108,6 +108,20 @@ def test_a_released_record_opens_whole_and_its_unedited_files_are_ours(tmp_path)
     assert Record.parse(path.read_bytes()).other_files == ["clip.mp4.filmstrip.edl"]
 
 
+def test_a_record_is_damaged_or_later_or_holds_any_file_name():
+    written = json.loads((RELEASED / "strips" / "clip.mp4.filmstrip.json").read_bytes())
+
+    def parse(**changes):
+        return Record.parse(json.dumps(written | changes).encode())
+
+    for damage in ({"files": ["../a.jpg"]}, {"files": [7]}, {"stamp": {}}, {"format_version": "1"}):
+        assert parse(**damage) is None
+    with pytest.raises(filmstrip.OutputError, match="upgrade Filmstrip"):
+        parse(format_version=2, stamp="of another shape")
+    latin = parse(source="caf\udce9.mp4", files=["caf\udce9.mp4.filmstrip.jpg"])
+    assert latin and Record.parse(latin.to_bytes()) == latin
+
+
 def test_a_prefix_and_web_urls_give_a_folders_picks(tmp_path, monkeypatch):
     bucket = tmp_path / "store" / "bucket"
     card(bucket / "in" / "day 1", 1), card(bucket / "in" / "day 2", 2), card(bucket / "inner", 3)

@@ -12,9 +12,12 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Unpack
 
+import msgspec
+
 from filmstrip.files import StrPath, read_bytes
 from filmstrip.jobs.batch.executors import Submit, Task, cluster, local_processes
 from filmstrip.jobs.batch.library import Video, find_videos
+from filmstrip.jobs.batch.record import Stamp
 from filmstrip.jobs.batch.shelves import shelf_for, store_url
 from filmstrip.jobs.summarize.delivery import plan_delivery
 from filmstrip.options import DEFAULT_STALL_S, SummaryKeywords, check_count
@@ -159,18 +162,15 @@ def _look_up(
         try:
             with as_source(video.place, cancel=cancel) as source:
                 source.check()
-                stamp = {"file": video.version(), **recipe}
+                stamp = Stamp(video.version(), **recipe)
                 shelf = shelf_for(common["output"], video.steps, source.path)
                 record = shelf.read_record()
-                if (
-                    record
-                    and shelf.is_finished(record, stamp)
-                    and record.is_of(source, stamp["file"])
-                ):
+                if record and shelf.is_finished(record, stamp) and record.is_of(source, stamp.file):
                     return {"is_skipped": True}
         except FilmstripError as error:
             return {"cause": str(error).removeprefix(f"{video.identity}: ")}
-        return {"task": common | {"video": video.place, "steps": video.steps, "stamp": stamp}}
+        own = {"video": video.place, "steps": video.steps, "stamp": msgspec.to_builtins(stamp)}
+        return {"task": common | own}
 
     with ThreadPoolExecutor(_LOOKUP_THREAD_COUNT, "batch") as pool:
         found = pool.map(look_up, videos, buffersize=2 * _LOOKUP_THREAD_COUNT)

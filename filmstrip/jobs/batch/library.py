@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from filmstrip.files import StrPath, check_folder
 from filmstrip.folders import VIDEO_EXTENSIONS, walk_files
+from filmstrip.jobs.batch.record import Version
 from filmstrip.sources.url import Url, is_url, safe_name
 from triage_model.errors import InputError, OptionError
 
@@ -19,23 +20,22 @@ class Video:
     """An absolute path, or a URL with any signature."""
     steps: tuple[str, ...]
     """The folders that its outputs go in, and then its name."""
-    listed_as: tuple[int, str] | None = None
+    listed_as: Version | None = None
     """Its size and version, if the listing gave them."""
 
-    def version(self) -> list[int | str]:
-        """Its size, and what changes whenever it does."""
+    def version(self) -> Version:
         if self.listed_as:
-            return list(self.listed_as)
+            return self.listed_as
         if is_url(self.place):
             from filmstrip.sources.remote import Fetching, RemoteSource
 
             with RemoteSource(Url.parse(self.place), Fetching()) as source:
-                return [source.size_bytes, source.version]
+                return source.size_bytes, source.version
         try:
             status = Path(self.place).stat()
         except OSError as error:
             raise InputError(f"cannot be read: {error.strerror}") from error
-        return [status.st_size, status.st_mtime_ns]
+        return status.st_size, status.st_mtime_ns
 
 
 def find_videos(roots: Sequence[StrPath], unreadable: dict[Path, str]) -> list[Video]:

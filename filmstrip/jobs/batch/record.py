@@ -1,11 +1,11 @@
 """The record beside a video's outputs. It is written last, so it proves that they are complete."""
 
-import contextlib
 import hashlib
 import json
-from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any, Self
+
+import msgspec
 
 from filmstrip.files import real_path
 from filmstrip.sources.source import Source
@@ -14,45 +14,59 @@ from triage_model.errors import OutputError
 FORMAT_VERSION = 1
 _SAMPLE_BYTES = 1 << 14
 
+type Version = tuple[int, int | str]
+"""A video's size, and what changes whenever it does."""
 
-@dataclass(frozen=True)
-class Record:
+
+class Stamp(msgspec.Struct, frozen=True):
+    """All that decides a video's outputs."""
+
+    file: Version
+    settings: dict[str, Any] | None
+    """None while the outputs are unfinished."""
+    model: str
+
+
+class _Versioned(msgspec.Struct, frozen=True, omit_defaults=True):
+    format_version: int
+
+    def __post_init__(self) -> None:
+        if self.format_version > FORMAT_VERSION:
+            raise OutputError(
+                f"its record has format {self.format_version}, "
+                f"and this Filmstrip reads {FORMAT_VERSION}: upgrade Filmstrip"
+            )
+
+
+class Record(_Versioned, frozen=True):
     source: str
-    stamp: dict[str, Any]
-    """The video's size and version, the settings and the model."""
+    stamp: Stamp
     files: list[str]
-    """What those settings make."""
+    """What the stamp's settings make."""
     content: str | None = None
     """See `content_mark`. Filmstrip 0.1.0 wrote none."""
-    other_files: list[str] = field(default_factory=list)
+    other_files: list[str] = []
     """What other settings made of the same video."""
-    digests: list[str] = field(default_factory=list)
+    digests: list[str] = []
     """In an object store, these tell our files from edited ones."""
-    summary: dict[str, Any] = field(default_factory=dict)
+    frames: list[dict[str, Any]] | None = None
+    """These and the warnings are as `--json` gives them."""
+    warnings: list[str] | None = None
 
     @classmethod
     def parse(cls, data: bytes | None) -> Self | None:
         """None if it is missing or damaged, since the work can then be done again."""
-        with contextlib.suppress(ValueError, LookupError, TypeError, AttributeError):
+        try:
+            # msgspec's own JSON has no way to hold a file name that is not Unicode.
             fields = json.loads(data or b"")
-            if (version := fields.pop("format_version")) > FORMAT_VERSION:
-                raise OutputError(
-                    f"its record has format {version}, "
-                    f"and this Filmstrip reads {FORMAT_VERSION}: upgrade Filmstrip"
-                )
-            own = {name: fields.pop(name) for name in cls.__annotations__ if name in fields}
-            record = cls(**own, summary=fields)
-            is_whole = isinstance(record.source, str) and isinstance(record.stamp["file"][0], int)
-            if is_whole and all(map(_is_plain_name, record.all_files)):
-                return record
-        return None
+            msgspec.convert(fields, _Versioned)  # A later format may have other fields.
+            record = msgspec.convert(fields, cls)
+        except ValueError, RecursionError:
+            return None
+        return record if all(map(_is_plain_name, record.all_files)) else None
 
     def to_bytes(self) -> bytes:
-        own = {name: value for name, value in vars(self).items() if value or name == "files"}
-        own.pop("summary", None)
-        return json.dumps(
-            {"format_version": FORMAT_VERSION} | own | self.summary, indent=2
-        ).encode()
+        return json.dumps(msgspec.to_builtins(self), indent=2).encode()
 
     @property
     def all_files(self) -> list[str]:
@@ -63,12 +77,12 @@ class Record:
             return real_path(Path(self.source)) == real_path(video.path)
         return self.source == video.label
 
-    def is_of(self, video: Source, version: list[int | str]) -> bool:
+    def is_of(self, video: Source, version: Version) -> bool:
         """A video stays itself when it is moved, touched or grows, but not when it is replaced."""
-        is_unchanged: bool = self.stamp["file"] == version
+        is_unchanged = self.stamp.file == version
         if not self.content or (is_unchanged and self.is_at(video)):
             return is_unchanged
-        return self.content == content_mark(video, self.stamp["file"][0])
+        return self.content == content_mark(video, self.stamp.file[0])
 
 
 def record_name(video_name: str) -> str:

@@ -10,9 +10,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from filmstrip.jobs.batch.record import Record, record_name
+from msgspec import structs
+
+from filmstrip.jobs.batch.record import Record, Stamp, record_name
 from filmstrip.outputs import check_replaceable, write_atomically, writing
 from filmstrip.provenance import remember
 from filmstrip.results.summary import Summary
@@ -50,7 +51,7 @@ class Shelf(ABC):
     @abstractmethod
     def _move(self, name: str, folder_name: str) -> None: ...
 
-    def is_finished(self, record: Record, stamp: dict[str, Any]) -> bool:
+    def is_finished(self, record: Record, stamp: Stamp) -> bool:
         return record.stamp == stamp and all(map(self.has, record.files))
 
     def set_aside(self, record: Record) -> Path | Url:
@@ -114,7 +115,7 @@ class _FolderShelf(Shelf):
                 frames_dir=self._folder if frames else None,
                 force=force,
             )
-        return summary, replace(record, files=[path.name for path in summary.files])
+        return summary, structs.replace(record, files=[path.name for path in summary.files])
 
     def adopt(self, record: Record) -> None:
         """One that is newer than its record has been edited."""
@@ -183,7 +184,7 @@ class _StoreShelf(Shelf):
 
             check([name for name in made if name not in names])
             digests = dict.fromkeys([*record.digests, *(_digest(data_of(name)) for name in made)])
-            self.write_record(replace(record, digests=list(digests)))
+            self.write_record(structs.replace(record, digests=list(digests)))
             for name in made:
                 self._stores.write_object(self.place_of(name), data_of(name))
         # Numbered files that a larger n left.
@@ -193,7 +194,7 @@ class _StoreShelf(Shelf):
         picks = [
             replace(p, paths=tuple(Path(path.name) for path in p.paths)) for p in summary.frames
         ]
-        return replace(summary, frames=tuple(picks)), replace(
+        return replace(summary, frames=tuple(picks)), structs.replace(
             record, files=made, digests=list(digests)
         )
 

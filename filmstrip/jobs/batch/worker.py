@@ -6,16 +6,17 @@ import json
 import os
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import filelock
+import msgspec
 import platformdirs
+from msgspec.structs import replace
 
 from filmstrip.export.json_report import summary_json
 from filmstrip.files import real_path
-from filmstrip.jobs.batch.record import Record, content_mark
+from filmstrip.jobs.batch.record import FORMAT_VERSION, Record, Stamp, content_mark
 from filmstrip.jobs.batch.shelves import Shelf, shelf_for
 from filmstrip.jobs.summarize.delivery import plan_delivery
 from filmstrip.jobs.summarize.picking import Picker
@@ -32,6 +33,7 @@ _LOCK_POLL_S = 0.1
 def carry_out(task: Header, _: bytes, supervision: Supervision) -> Header:
     answer: Header = {"warnings": []}
     video = supervision.source(task["video"])
+    task = task | {"stamp": msgspec.convert(task["stamp"], Stamp)}
     try:
         shelf = shelf_for(task["output"], task["steps"], video.path)
         with video, _alone_on(shelf, supervision):
@@ -50,7 +52,7 @@ def _own_record(shelf: Shelf, video: Source, task: Header, warnings: list[str]) 
     """The video's record, if it has one. Another video's outputs are never replaced."""
     if not (record := shelf.read_record()):
         return None
-    version = task["stamp"]["file"]
+    version = task["stamp"].file
     if record.is_of(video, version):
         if not record.content:
             shelf.adopt(record)
@@ -69,7 +71,7 @@ def _summarize(
     video: Source, shelf: Shelf, earlier: Record | None, task: Header, supervision: Supervision
 ) -> Summary:
     judge, stamp = supervision.judge or load_judge(task["model"], "cpu"), task["stamp"]
-    if judge.fingerprint != stamp["model"]:
+    if judge.fingerprint != stamp.model:
         raise SetupError("the worker has another model than the machine that started the batch")
 
     def summarize(**destinations: Any) -> Summary:
@@ -80,10 +82,11 @@ def _summarize(
         return delivery.carry_out(picker, still_stem=shelf.name)
 
     unfinished = Record(
+        FORMAT_VERSION,
         video.label,
-        stamp | {"settings": None},
+        replace(stamp, settings=None),
         files=[],
-        content=content_mark(video, stamp["file"][0]),
+        content=content_mark(video, stamp.file[0]),
         other_files=earlier.all_files if earlier else [],
         digests=earlier.digests if earlier else [],
     )
@@ -91,7 +94,7 @@ def _summarize(
     summary, record = shelf.fill(summarize, names, task["frames"], task["force"], unfinished)
     left = [name for name in record.other_files if name not in record.files and shelf.has(name)]
     picks = json.loads(summary_json(summary))
-    shelf.write_record(replace(record, stamp=stamp, other_files=left, summary=picks))
+    shelf.write_record(replace(record, stamp=stamp, other_files=left, **picks))
     return summary
 
 
