@@ -3,7 +3,6 @@
 import contextlib
 import os
 import platform
-import secrets
 import stat
 import tempfile
 import time
@@ -101,7 +100,7 @@ class Outputs:
                 if not folder.exists():
                     folder.mkdir(exist_ok=True)
                     self._new_folders.append(folder)
-            name = f".filmstrip-{_machine()}-{os.getpid()}-{secrets.token_hex(6)}.part"
+            name = f".filmstrip-{_machine()}-{os.getpid()}-{os.urandom(6).hex()}.part"
             self._staged[path] = real_path(path).with_name(name)
             self._staged[path].touch(exist_ok=False)
 

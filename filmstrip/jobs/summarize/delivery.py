@@ -126,12 +126,17 @@ def plan_delivery(
     if source.is_remote:
         uri = source.label
     elif is_local and source.path:
-        uri = real_path(source.path).as_uri()
+        uri = _file_uri(real_path(source.path))
     else:
         uri = quote_path(Path(source.label))
     export = ExportOptions(source.name, uri, for_outputs(options, names.values()))
     frames_dir = None if folder is None else Path(folder)
     return Delivery(source, export, names, frames_dir, keeps_stills, is_local, bool(force))
+
+
+def _file_uri(path: Path) -> str:
+    """`as_uri` imports a web client, which slows every start. Only Windows's drives need it."""
+    return path.as_uri() if path.drive else f"file://{quote_path(path)}"
 
 
 def _name_outputs(
