@@ -3,11 +3,11 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from filmstrip.results.culling import CulledPhoto, CulledSeries, Culling
-from filmstrip.results.enhancement import EnhancedPhoto, Enhancement, Enhancements
-from filmstrip.results.library import BatchReport
+from filmstrip.results.culling import CulledPhoto, CulledSeries, Culling, ShownFace
+from filmstrip.results.enhancement import CropBox, EnhancedPhoto, Enhancement, Enhancements
+from filmstrip.results.library import BatchReport, Failure
 from filmstrip.results.photos import RankedPhoto, Ranking, ScoredPhoto, Scores
-from filmstrip.results.summary import Pick, Summary
+from filmstrip.results.summary import Pick, RunnerUp, StripLayout, Summary, Thumbnail, VideoInfo
 from triage_model.errors import (
     FilmstripError,
     InputError,
@@ -35,12 +35,14 @@ __all__ = [
     "AsyncClient",
     "BatchReport",
     "Client",
+    "CropBox",
     "CulledPhoto",
     "CulledSeries",
     "Culling",
     "EnhancedPhoto",
     "Enhancement",
     "Enhancements",
+    "Failure",
     "FilmstripError",
     "InputError",
     "LimitError",
@@ -50,11 +52,16 @@ __all__ = [
     "Pick",
     "RankedPhoto",
     "Ranking",
+    "RunnerUp",
     "ScoredPhoto",
     "Scores",
     "ServerError",
     "SetupError",
+    "ShownFace",
+    "StripLayout",
     "Summary",
+    "Thumbnail",
+    "VideoInfo",
     "batch",
     "cull",
     "enhance",

@@ -2,40 +2,55 @@
 
 import asyncio
 import contextlib
-from collections.abc import Callable, Iterable
+import functools
+from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
-from typing import Self, Unpack
+from typing import Any, Concatenate, Self
 
-from filmstrip.files import StrPath
-from filmstrip.jobs.enhance.delivery import EnhanceKeywords
-from filmstrip.jobs.summarize.delivery import DeliveryKeywords
-from filmstrip.results.enhancement import Enhancement
-from filmstrip.results.photos import Ranking, Scores
-from filmstrip.results.summary import Summary
-from filmstrip.service.address import DEFAULT_ADDRESS
 from filmstrip.service.client import Client
-from filmstrip.sources.given import PhotoInput, VideoInput
-from filmstrip.v1 import filmstrip_pb2 as pb
 
 _MAX_CALL_COUNT = 1024
+
+
+def _with_arguments_of[**P](
+    model: Callable[P, object],
+) -> Callable[[Callable[..., None]], Callable[Concatenate[AsyncClient, P], None]]:
+    return lambda method: functools.update_wrapper(method, model.__init__, ())
+
+
+def _awaitable[**P, Result](
+    method: Callable[Concatenate[Client, P], Result],
+) -> Callable[Concatenate[AsyncClient, P], Coroutine[Any, Any, Result]]:
+    """A method of `Client`, with the same arguments for type checkers and for `help`."""
+
+    @functools.wraps(method)
+    async def call(self: AsyncClient, /, *arguments: P.args, **keywords: P.kwargs) -> Result:
+        if callable(on_progress := keywords.get("on_progress")):
+            loop = asyncio.get_running_loop()
+            keywords["on_progress"] = functools.partial(loop.call_soon_threadsafe, on_progress)
+        client, stop = self._client.stoppable()
+        running = asyncio.wrap_future(self._threads.submit(method, client, *arguments, **keywords))
+        try:
+            return await asyncio.shield(running)
+        except asyncio.CancelledError:
+            stop()
+            with contextlib.suppress(Exception):
+                await running  # It is removing its unfinished files.
+            raise
+
+    return call
 
 
 class AsyncClient:
     """As `Client`. Cancelling a task stops its call on the server, and leaves no file.
 
-    Each call has a thread, since reading uploads and drawing strips would hold up the loop.
+    `on_progress` is called on the event loop. Each call has a thread, since reading uploads and
+    drawing strips would hold up the loop.
     """
 
-    def __init__(
-        self,
-        address: str = DEFAULT_ADDRESS,
-        *,
-        token: str | None = None,
-        tls: bool | None = None,
-        tls_ca: StrPath | None = None,
-        timeout_s: float | None = None,
-    ) -> None:
-        self._client = Client(address, token=token, tls=tls, tls_ca=tls_ca, timeout_s=timeout_s)
+    @_with_arguments_of(Client)
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        self._client = Client(*arguments, **keywords)
         self._threads = ThreadPoolExecutor(_MAX_CALL_COUNT, "call")
 
     async def __aenter__(self) -> Self:
@@ -48,62 +63,8 @@ class AsyncClient:
         await asyncio.to_thread(self._client.close)
         await asyncio.to_thread(self._threads.shutdown)
 
-    async def summarize(
-        self,
-        video: VideoInput,
-        n: int | None = None,
-        *,
-        on_server: bool = False,
-        on_progress: Callable[[float], None] | None = None,
-        **settings: Unpack[DeliveryKeywords],
-    ) -> Summary:
-        """`on_progress` is called on the event loop."""
-        loop = asyncio.get_running_loop()
-
-        def relay(share: float) -> None:
-            if on_progress:
-                loop.call_soon_threadsafe(on_progress, share)
-
-        return await self._run(
-            lambda client: client.summarize(
-                video, n, on_server=on_server, on_progress=relay, **settings
-            )
-        )
-
-    async def enhance(
-        self,
-        photo: PhotoInput,
-        output: StrPath | None = None,
-        *,
-        on_server: bool = False,
-        **settings: Unpack[EnhanceKeywords],
-    ) -> Enhancement:
-        return await self._run(
-            lambda client: client.enhance(photo, output, on_server=on_server, **settings)
-        )
-
-    async def rank_series(
-        self, photos: Iterable[PhotoInput], *, on_server: bool = False
-    ) -> Ranking:
-        return await self._run(lambda client: client.rank_series(photos, on_server=on_server))
-
-    async def score_photos(
-        self, photos: Iterable[PhotoInput], *, tags: Iterable[str] = (), on_server: bool = False
-    ) -> Scores:
-        return await self._run(
-            lambda client: client.score_photos(photos, tags=tags, on_server=on_server)
-        )
-
-    async def model_info(self) -> pb.GetModelInfoResponse:
-        return await self._run(Client.model_info)
-
-    async def _run[Result](self, job: Callable[[Client], Result]) -> Result:
-        client, stop = self._client.stoppable()
-        running = asyncio.wrap_future(self._threads.submit(job, client))
-        try:
-            return await asyncio.shield(running)
-        except asyncio.CancelledError:
-            stop()
-            with contextlib.suppress(Exception):
-                await running  # It is removing its unfinished files.
-            raise
+    summarize = _awaitable(Client.summarize)
+    enhance = _awaitable(Client.enhance)
+    rank_series = _awaitable(Client.rank_series)
+    score_photos = _awaitable(Client.score_photos)
+    model_info = _awaitable(Client.model_info)

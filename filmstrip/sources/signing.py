@@ -1,5 +1,7 @@
 """From an object in a store to the web request that reads it. Libraries only sign and sign in."""
 
+# mypy: allow-untyped-calls
+
 import base64
 import functools
 import hmac
