@@ -16,10 +16,14 @@ from filmstrip.photos.load import load_photo
 _START = datetime(2026, 1, 1)
 
 
+def _taken(number: int) -> str:
+    return f"{_START + timedelta(seconds=number):%Y:%m:%d %H:%M:%S}"
+
+
 def write_timed(folder: Path, number: int, photo: Image.Image, quality: int = 92) -> Path:
     """Photos are a second apart, whatever they show, so that only pictures separate series."""
-    exif, taken = Image.Exif(), _START + timedelta(seconds=number)
-    exif[ExifTags.IFD.Exif] = {ExifTags.Base.DateTimeOriginal: f"{taken:%Y:%m:%d %H:%M:%S}"}
+    exif = Image.Exif()
+    exif[ExifTags.IFD.Exif] = {ExifTags.Base.DateTimeOriginal: _taken(number)}
     folder.mkdir(parents=True, exist_ok=True)
     photo.save(folder / f"{number:05}.jpg", quality=quality, exif=exif)
     return folder / f"{number:05}.jpg"
@@ -82,11 +86,12 @@ def linked_album(photos: Sequence[Path], folder: Path, count: int) -> Path:
 
 
 def timed_album(photos: Sequence[Path], folder: Path, count: int) -> Path:
-    """These photos over and over, each time a second later, so that none is a copy of another."""
+    """Photos from `write_timed` over and over, each a second later, so that none is a copy."""
     if not folder.exists():
+        folder.mkdir(parents=True)
         for number, photo in zip(range(count), itertools.cycle(photos)):
-            with Image.open(photo) as picture:
-                write_timed(folder, number, picture)
+            old, new = (_taken(second).encode() for second in (int(photo.stem), number))
+            (folder / f"{number:05}.jpg").write_bytes(photo.read_bytes().replace(old, new, 1))
     return folder
 
 

@@ -7,6 +7,7 @@ import shutil
 import pytest
 from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.common.actions.action_builder import ActionBuilder
 from selenium.webdriver.common.by import By
 
 from tests.serving import wait_for
@@ -102,6 +103,18 @@ class Browser:
         spot = self.centre(selector)
         self.click(selector)
         self.run(_CLICK_AGAIN, *spot)
+
+    def touch(self, *strokes):
+        """A finger for each stroke, which is a list of points. One of a single point is a tap."""
+        actions = ActionBuilder(self.driver)
+        for number, points in enumerate(strokes):
+            finger = actions.add_pointer_input("touch", f"finger {number}")
+            for step, (x, y) in enumerate(points):
+                finger.create_pointer_move(duration=0, x=x, y=y)
+                if not step:
+                    finger.create_pointer_down(button=0)
+            finger.create_pointer_up(0)
+        actions.perform()
 
     def centre(self, selector):
         box = self.box(selector)

@@ -4,6 +4,8 @@ import csv
 import itertools
 import json
 import os
+from dataclasses import replace
+from pathlib import Path
 
 import av
 import numpy as np
@@ -14,9 +16,13 @@ import filmstrip
 from filmstrip.jobs.cull import surveying
 from filmstrip.jobs.cull.best import Entrant, choose_varied
 from filmstrip.jobs.cull.cache import album_folder
+from filmstrip.jobs.cull.grouping import find_series
+from filmstrip.jobs.cull.survey import scene_of
 from filmstrip.jobs.cull.verdicts import stars
+from filmstrip.photos.capture import Capture
 from tests import media
 from tests.albums import contents, landscape, names, save_shot, write_album
+from triage_model.runtime.judge import load_judge
 
 SERIES = [["a2_sharp", "a1_soft", "a3_blurred"], ["b1_sharp", "b2_blurred"], ["c1"]]
 
@@ -117,6 +123,26 @@ def test_other_people_in_the_same_place_start_a_new_series(shared_data, tmp_path
             save_shot(tmp_path / "album" / f"{person}{take}.jpg", photo, 2 * person + take)
     series = names(filmstrip.cull(tmp_path / "album"))
     assert list(map(sorted, series)) == [["00", "01"], ["10", "11"]]
+
+
+@pytest.mark.parametrize(
+    ("faces", "sizes"),
+    [
+        ("a a b b", [2, 2]),
+        ("a a ab ab", [2, 2]),
+        ("a a - - b", [2, 3]),
+        ("- - - a - - - ab", [8]),
+    ],
+)
+def test_faces_split_a_series_unless_they_turn_up_by_chance(faces, sizes):
+    scene, looks = scene_of(landscape(1), load_judge()), dict(zip("ab", np.eye(2), strict=True))
+    scenes = [
+        replace(scene, damage=0, people=np.array([looks[name] for name in names.strip("-")]))
+        for names in faces.split()
+    ]
+    paths = [Path(f"{number}.jpg") for number in range(len(scenes))]
+    series = find_series(paths, [Capture()] * len(scenes), scenes, 30)
+    assert list(map(len, series)) == sizes
 
 
 def test_two_subjects_on_one_table_stay_apart_however_they_are_exposed(shared_data, tmp_path):

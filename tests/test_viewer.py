@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import av
+import numpy as np
 import pytest
 from PIL import ExifTags, Image, ImageChops, ImageOps
 from selenium.webdriver import ActionChains
@@ -202,6 +203,29 @@ def test_zoom_steps_and_pans_and_never_leaves_the_photo(tab, burst, size):
     assert tab.texts("#zoom") == ["200%"]
     tab.press("z")
     assert tab.texts("#zoom") == ["Fit"]
+
+
+def test_fingers_swipe_tap_drag_and_pinch(tab, burst):
+    def sweep(from_px, to_px):
+        return [(x + round(offset), y) for offset in np.linspace(from_px, to_px, 4)]
+
+    def shown():
+        return [*tab.texts("figure.current .number"), *tab.texts("#zoom")]
+
+    tab.open(burst, PHONE)
+    tab.touch([tab.centre(".card")])
+    wait_for(lambda: shown() == ["1", "Fit"])
+    x, y = tab.centre(".frame")
+    tab.touch(sweep(90, -90))
+    wait_for(lambda: shown() == ["2", "Fit"])
+    x, y = tab.centre(".current .frame")
+    tab.touch([(x + 130, y)])
+    wait_for(lambda: shown() == ["2", "100%"])
+    assert (left_px := tab.box(".frame img")["left"]) < -1000
+    tab.touch(sweep(-90, 90))
+    wait_for(lambda: tab.box(".frame img")["left"] == pytest.approx(left_px + 180, abs=1))
+    tab.touch(sweep(-120, -60), sweep(120, 60))
+    wait_for(lambda: shown() == ["2", "50%"])
 
 
 def test_100_percent_is_exact_before_the_photo_loads_and_in_any_frame(tab, tmp_path):

@@ -1,6 +1,7 @@
 """Whether two photos show the same scene and the same people."""
 
 import functools
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -50,15 +51,6 @@ class Scene:
     damage: float
     people: Floats
     """The texture of the head and shoulders of each main person, one a row."""
-
-    @property
-    def shows_people(self) -> bool:
-        """Clearly enough to tell them from others."""
-        return len(self.people) > 0 and self.is_sound
-
-    @property
-    def is_sound(self) -> bool:
-        return self.damage <= _SOUND_DAMAGE
 
 
 @functools.cache
@@ -134,12 +126,21 @@ class SceneTable:
         return np.asarray(np.logaddexp.reduce(either, axis=1))
 
 
-def people_differ(first: Scene, second: Scene) -> bool:
-    """For two scenes that show people."""
-    fewer, more = sorted((first.people, second.people), key=len)
-    needed = _SAME_PERSON_COSINE - max(first.damage, second.damage)
-    has_stranger = (fewer @ more.T).max(axis=1).min() < needed
-    return bool(has_stranger or len(more) >= 2 * len(fewer))
+def people_differ(first: Sequence[Scene], second: Sequence[Scene]) -> bool:
+    """Between two runs of photos. Every pair that can tell must say so, since heads turn."""
+    # Blur hides a face.
+    runs = [[scene for scene in run if scene.damage <= _SOUND_DAMAGE] for run in (first, second)]
+    witnesses = [[scene for scene in run if len(scene.people)] for run in runs]
+    # Where most photos show no face, how many turn up is a matter of chance.
+    can_count = all(2 * len(some) >= len(run) for some, run in zip(witnesses, runs, strict=True))
+
+    def differ(one: Scene, other: Scene) -> bool:
+        fewer, more = sorted((one.people, other.people), key=len)
+        needed = _SAME_PERSON_COSINE - max(one.damage, other.damage)
+        has_stranger = (fewer @ more.T).max(axis=1).min() < needed
+        return bool(has_stranger or (can_count and len(more) >= 2 * len(fewer)))
+
+    return all(witnesses) and all(itertools.starmap(differ, itertools.product(*witnesses)))
 
 
 def _edges(small: Pixels) -> Floats:

@@ -1,6 +1,5 @@
 """Find the series. Pictures decide, and capture times assist."""
 
-import itertools
 import math
 import re
 from collections import defaultdict
@@ -118,16 +117,8 @@ class _Roll:
         log_odds = _SOUNDEST_SHARE * soundest + (1 - _SOUNDEST_SHARE) * link.log_odds
         return bool(log_odds >= _JOINING_LOG_ODDS[: len(smaller)][-1])
 
-    def _people_differ(self, *sides: list[int]) -> bool:
-        """In every pair that can tell, since a turned head passes for someone else in one."""
-        pairs = list(itertools.product(*map(self._witnesses, sides)))
-        return bool(pairs) and all(itertools.starmap(people_differ, pairs))
-
-    def _witnesses(self, places: list[int]) -> list[Scene]:
-        """None where most photos show no face: those that do turn up are by chance, or false."""
-        sound = [self._scenes[place] for place in places if self._scenes[place].is_sound]
-        witnesses = [scene for scene in sound if scene.shows_people]
-        return witnesses if 2 * len(witnesses) >= len(sound) else []
+    def _people_differ(self, larger: list[int], smaller: list[int]) -> bool:
+        return people_differ(*([self._scenes[one] for one in side] for side in (larger, smaller)))
 
 
 def _natural(path: Path) -> list[str | int]:

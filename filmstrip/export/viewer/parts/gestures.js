@@ -37,6 +37,8 @@ export function watchFrame(frame, onSwipe) {
     else panBy([last.clientX - event.clientX, last.clientY - event.clientY], frame);
     drawZoom();
   });
+  // Or Chromium takes a quick swipe for a fling, and spends the next tap on stopping it.
+  frame.addEventListener("touchmove", (event) => event.preventDefault());
   frame.addEventListener("pointercancel", (event) => pointers.delete(event.pointerId));
   frame.addEventListener("pointerup", (event) => {
     if (!pointers.delete(event.pointerId)) return;
