@@ -1,18 +1,16 @@
-"""HDR, 4K AV1, sprites, decord, batches and cuts."""
+"""HDR, 4K AV1, decord and sprites."""
 
 from pathlib import Path
 
 import ffmpeg
 
-from benchmarks.harness import FILMSTRIP, Command, print_table, race, thumbnail_filter, versus
+from benchmarks.harness import FILMSTRIP, Command, print_table, race, versus
 from benchmarks.inputs import WINDOW_COUNT, Inputs
-
-_BATCH_CLIP_COUNT = 200
 
 
 def report(inputs: Inputs, repeat_count: int) -> None:
     av1 = inputs.footage.parent / "video-formats" / "av1_4k60_6min.mp4"
-    long, library = inputs.reference("long"), inputs.library(_BATCH_CLIP_COUNT)
+    long = inputs.reference("long")
     # Each job's name, its peer's, and their commands. The slowest are run once.
     contests: list[tuple[str, str, Command, list[Command], int]] = [
         *(
@@ -51,13 +49,6 @@ def report(inputs: Inputs, repeat_count: int) -> None:
                 1,
             )
             for every_s in (10, 1)
-        ),
-        (
-            f"A batch of {_BATCH_CLIP_COUNT} clips",
-            "A loop over ffmpeg `thumbnail`",
-            [FILMSTRIP, "batch", library, "-o", "out"],
-            [thumbnail_filter(clip) for clip in sorted(library.iterdir())],
-            1,
         ),
     ]
     rows = [["Job", "Peer", "Filmstrip", "The peer", "Peer over ours"]]
