@@ -5,13 +5,25 @@ import stat
 from collections.abc import Iterable
 from pathlib import Path
 
-from triage_model.errors import InputError, MissingInputError
+from triage_model.errors import InputError, MissingInputError, OptionError
 
 type StrPath = str | os.PathLike[str]
+
+_URL_SCHEMES = ("http:", "https:", "s3:", "gs:", "az:")
+
+
+def refuse_url(path: Path) -> None:
+    """As a path, a URL would name a folder called `s3:`, and messages would quote its signature."""
+    if path.parts and (scheme := path.parts[0].lower()) in _URL_SCHEMES:
+        raise OptionError(
+            f"a URL ({scheme}//) was given where a path on this machine is needed; "
+            "only a video, a photo or the folders of a batch can be URLs"
+        )
 
 
 def check_readable(path: Path, label: str | None = None) -> None:
     """Raise an error that names the cause unless `path` is a file with something to read."""
+    refuse_url(path)
     label = label or str(path)
     try:
         status = path.stat()
@@ -43,6 +55,7 @@ def output_paths(output: StrPath | Iterable[StrPath]) -> list[Path]:
 
 
 def check_folder(path: Path) -> None:
+    refuse_url(path)
     if not os.path.isdir(path):  # noqa: PTH112 (never raises)
         if os.path.lexists(path):
             raise InputError(f"{path}: is not a folder")

@@ -12,7 +12,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import BinaryIO, Self
 
-from filmstrip.files import real_path
+from filmstrip.files import real_path, refuse_url
 from filmstrip.provenance import Origin, is_ours, remember
 from triage_model.errors import OptionError, OutputError
 
@@ -20,6 +20,7 @@ _ABANDONED_AFTER_S = 24 * 3600
 
 
 def check_extension(path: Path, extensions: Collection[str]) -> None:
+    refuse_url(path)
     if path.suffix.lower() not in extensions:
         raise OptionError(f"{path}: unknown output format; end the name in {', '.join(extensions)}")
 
@@ -215,6 +216,7 @@ def write_atomically(path: Path, data: bytes, *, private_as: Iterable[Path] = ()
 
 @contextlib.contextmanager
 def writing(path: Path) -> Iterator[None]:
+    refuse_url(path)
     try:
         yield
     except OSError as error:

@@ -128,6 +128,8 @@ def test_a_prefix_and_web_urls_give_a_folders_picks(tmp_path, monkeypatch):
     filmstrip.batch(bucket / "in", tmp_path / "local", **QUICK)
     with rclone("s3", bucket.parent, tmp_path / "s3.log") as address:
         sign_in_to_s3(monkeypatch, address)
+        with pytest.raises(filmstrip.OutputError, match="no such bucket"):
+            filmstrip.batch("s3://bucket/in", "s3://absent/out")
         options = QUICK | {"formats": ["jpg", "otio"]}
         report = filmstrip.batch("s3://bucket/in", "s3://bucket/out/", **options)
         assert report.done == tuple(f"s3://bucket/in/day {day}/C0001.MP4" for day in (1, 2))

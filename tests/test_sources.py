@@ -92,6 +92,23 @@ def test_the_command_line_takes_urls_and_pipes_and_writes_no_signature(run, work
     assert not any(b"sesame" in path.read_bytes() for path in workspace.iterdir())
 
 
+def test_a_url_is_refused_unquoted_where_a_path_is_needed(clip, series, workspace, monkeypatch):
+    monkeypatch.chdir(workspace)
+    for url in ("s3://media/a.jpg", "https://127.0.0.1/a.jpg?sig=sesame"):
+        for job, given, keyword in (
+            *((filmstrip.summarize, [clip], one) for one in ("output", "frames_dir", "lut")),
+            *((filmstrip.enhance, series[:1], one) for one in ("output", "compare")),
+            *((filmstrip.cull, [series[0].parent], one) for one in ("output", "copy_keepers")),
+            (filmstrip.enhance_all, [series], "output_dir"),
+            (filmstrip.batch, [clip.parent, "out"], "lut"),
+            (filmstrip.cull, [], "album"),
+        ):
+            with pytest.raises(filmstrip.OptionError, match="path on this machine") as caught:
+                job(*given, **{keyword: url})
+            assert "sesame" not in str(caught.value)
+    assert not list(workspace.iterdir())
+
+
 def test_bytes_files_and_pipes_give_the_files_picks(clip):
     class Pipe(io.BytesIO):
         def seekable(self):

@@ -14,14 +14,14 @@ from typing import Any, Unpack
 
 import msgspec
 
-from filmstrip.files import StrPath, read_bytes
+from filmstrip.files import StrPath, read_bytes, refuse_url
 from filmstrip.jobs.batch.executors import Submit, Task, cluster, local_processes
 from filmstrip.jobs.batch.library import Video, find_videos
 from filmstrip.jobs.batch.record import Stamp
-from filmstrip.jobs.batch.shelves import shelf_for, store_url
+from filmstrip.jobs.batch.shelves import check_output, shelf_for, store_url
 from filmstrip.jobs.summarize.delivery import plan_delivery
 from filmstrip.options import DEFAULT_STALL_S, SummaryKeywords, check_count
-from filmstrip.outputs import check_can_fill, remove_unfinished
+from filmstrip.outputs import remove_unfinished
 from filmstrip.results.library import BatchReport, Failure
 from filmstrip.sources.given import as_source
 from filmstrip.sources.url import Url, is_url
@@ -98,8 +98,7 @@ def batch(
     recipe = _recipe(common)
     if not scheduler:
         check_device(device)
-    if not is_url(output):
-        check_can_fill(Path(common["output"]))
+    check_output(common["output"])
     unreadable: dict[Path, str] = {}
     videos = find_videos(roots, unreadable)
     if not videos and not unreadable:
@@ -232,4 +231,7 @@ def _plain(value: Any) -> object:
 
 def _absolute(path: StrPath | None) -> str | None:
     """A cluster's workers have their own current folders."""
-    return None if path is None else str(Path(path).absolute())
+    if path is None:
+        return None
+    refuse_url(Path(path))
+    return str(Path(path).absolute())

@@ -14,11 +14,11 @@ from pathlib import Path
 from msgspec import structs
 
 from filmstrip.jobs.batch.record import Record, Stamp, record_name
-from filmstrip.outputs import check_replaceable, write_atomically, writing
+from filmstrip.outputs import check_can_fill, check_replaceable, write_atomically, writing
 from filmstrip.provenance import remember
 from filmstrip.results.summary import Summary
 from filmstrip.sources.url import Url, is_url
-from triage_model.errors import OptionError, OutputError
+from triage_model.errors import InputError, MissingInputError, OptionError, OutputError
 
 type Summarize = Callable[..., Summary]
 """Takes the keywords that say where the results go."""
@@ -74,6 +74,21 @@ def shelf_for(output: str, steps: Sequence[str], video: Path | None) -> Shelf:
             functools.reduce(Url.__truediv__, steps[:-1], store_url(output)), steps[-1]
         )
     return _FolderShelf(Path(output, *steps[:-1]), steps[-1], video)
+
+
+def check_output(output: str) -> None:
+    """Before any video is summarized in vain."""
+    if not is_url(output):
+        check_can_fill(Path(output))
+        return
+    from filmstrip.sources.stores import list_objects
+
+    try:
+        next(list_objects(prefix := store_url(output)), None)
+    except MissingInputError:
+        raise OutputError(f"{prefix}: cannot be written: there is no such bucket") from None
+    except InputError:
+        pass  # Credentials that may not list may yet write.
 
 
 def store_url(output: str) -> Url:

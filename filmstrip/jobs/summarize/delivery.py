@@ -10,7 +10,7 @@ from typing import IO, Unpack, cast
 
 from filmstrip.export.formats import for_outputs, format_of
 from filmstrip.export.web_page import link_from, quote_path
-from filmstrip.files import StrPath, real_path
+from filmstrip.files import StrPath, real_path, refuse_url
 from filmstrip.jobs.summarize import naming
 from filmstrip.jobs.summarize.unfolding import File, PickSource, unfold
 from filmstrip.options import ExportOptions, SummaryKeywords, SummaryOptions
@@ -148,6 +148,7 @@ def _name_outputs(
     is_single = isinstance(output, str | os.PathLike) or hasattr(output, "write")
     for one in cast("Iterable[StrPath | IO[bytes]]", [output] if is_single else output):
         if isinstance(one, str | os.PathLike):
+            refuse_url(Path(one))
             format_of(Path(one))
             names[Path(one)] = Path(one).name
         elif isinstance(one, io.TextIOBase) or not hasattr(one, "write"):
