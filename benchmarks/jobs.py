@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import os
+import statistics
 import sys
 import tempfile
 import threading
@@ -13,7 +14,6 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
-import numpy as np
 import psutil
 
 import filmstrip
@@ -25,17 +25,22 @@ from benchmarks.harness import (
     packet_flags,
     print_table,
     race,
+    run,
     thumbnail_filter,
 )
-from benchmarks.inputs import VARIED, Inputs
-from filmstrip.export.formats import render
-from filmstrip.jobs.summarize import finals
+from benchmarks.inputs import VARIED, WINDOW_COUNT, Inputs
+from benchmarks.shots import scene_detect
+from filmstrip.jobs.summarize import finals, unfolding
 from filmstrip.jobs.summarize.presentation import Presenter
-from filmstrip.options import ExportOptions
 from tests import media
 from tests.serving import running_server
 
+type _Peer = tuple[str, list[Command]]
+
 _BATCH_CLIP_COUNT = 17
+# The interfaces differ by a fixed cost, so a long job is timed on the command line alone.
+_BRIEF_JOB_S, _LONG_JOB_S = 1, 8
+_TO_GIF = "fps=15,split[a][b];[a]palettegen[palette];[b][palette]paletteuse"
 
 
 @dataclass(frozen=True)
@@ -53,50 +58,79 @@ class _Case:
 def report(inputs: Inputs, repeat_count: int) -> None:
     rows = [["Job", "Command line", "Python", "gRPC", "Peer", "Peer over command line"]]
     splits = [["Job", "Decoding", "Model", "Faces", "Output"]]
+    cases = (*_video_cases(inputs), *_still_cases(inputs), *_other_cases(inputs))
+    seconds = functools.cache(functools.partial(_process_seconds, repeat_count=repeat_count))
     with (
         tempfile.TemporaryDirectory() as folder,
         running_server(Path(folder), "--media-root", inputs.cache) as server,
         filmstrip.Client(server.address) as client,
     ):
-        for case in (*_video_cases(inputs), *_other_cases(inputs)):
-            rows.append(_time(case, client, inputs.cache, repeat_count))
-            if case.function_name in ("summarize", "batch"):
-                splits.append([case.title, *_split(case)])
         tiny = media.write_video(Path(folder, "tiny.mp4"), media.numbered_frames(1, (64, 36)))
-        fixed = race({"start-up": [[FILMSTRIP, tiny]], "`--help`": [[FILMSTRIP, "--help"]]}, 9)
+        filmstrip.summarize(tiny)  # Loads the model.
+        for case in cases:
+            ours_s = seconds((FILMSTRIP, *map(str, case.arguments)))
+            peer_s, cells = seconds(*map(tuple, case.peer)), ["", ""]
+            if ours_s < _LONG_JOB_S:
+                with _split_up() as parts_s:
+                    cells[0] = _call(getattr(filmstrip, case.function_name), case, case.subject)
+                if case.function_name == "summarize":
+                    splits.append([case.title, *(f"{part_s:.2f}" for part_s in parts_s)])
+                if method := getattr(client, case.function_name, None):
+                    named = _relative(case.subject, inputs.cache)
+                    cells[1] = _call(functools.partial(method, on_server=True), case, named)
+            peer = f"{case.peer_name}: {peer_s:.2f}"
+            rows.append([case.title, f"{ours_s:.2f}", *cells, peer, f"{peer_s / ours_s:.1f}x"])
+            print(*rows[-1], sep=" | ", file=sys.stderr)
+        fixed = race({"start-up": [[FILMSTRIP, tiny]], "`--help`": [[FILMSTRIP, "--help"]]}, 5)
     print_table("Seconds. Python and the server have the model loaded", rows)
     print_table("Seconds of one core", splits)
     print_table("Fixed costs", [list(fixed), [f"{t.seconds:.2f} s" for t in fixed.values()]])
 
 
-def _video_cases(inputs: Inputs) -> Iterator[_Case]:
-    def case(name: str, *flags: object, **options: Any) -> _Case:
-        video, count = inputs.varied(name), options.get("n", 5)
+def _video_case(video: Path, flags: str, peer: _Peer | None = None, **options: Any) -> _Case:
+    """The peer is the quickest form of the `thumbnail` filter, unless another is given."""
+    if peer is None:
+        count = options.get("n", options.get("best", WINDOW_COUNT))
         # With fewer keyframes than picks, the quicker form of the filter cannot do the job.
         by_keyframes = sum("K" in flags for flags in packet_flags(video)) >= 2 * count
-        peer = thumbnail_filter(video, count, keyframes_only=by_keyframes)
-        peer_name = "`thumbnail` on keyframes" if by_keyframes else "`thumbnail`"
-        if options.get("effort") == "thorough":
-            peer_name, peer = "`thumbnail`", thumbnail_filter(video)
-        if "shots" in options:
-            peer_name, peer = (
-                "PySceneDetect",
-                [sys.executable, "-m", "scenedetect", "-i", video, "save-images"],
-            )
-        if "every_s" in options:
-            tiles = "fps=1/10,scale=320:-2,tile=10x10"
-            peer_name, peer = "`fps` and `tile`", ["ffmpeg", "-i", video, "-vf", tiles, "%d.jpg"]
-        words = list(map(str, flags))
-        title = f"{name} `{' '.join(words)}`" if words else name
-        return _Case(title, [video, *words], "summarize", video, peer_name, [peer], options)
+        name = "`thumbnail` on keyframes" if by_keyframes else "`thumbnail`"
+        peer = name, [thumbnail_filter(video, count, keyframes_only=by_keyframes)]
+    title = f"{video.stem} `{flags}`" if flags else video.stem
+    options = {"output": "strip.jpg"} | options
+    return _Case(title, [video, *flags.split()], "summarize", video, *peer, options)
 
-    yield from map(case, VARIED)
-    yield case("12 minutes", "-n", 1, n=1)
-    yield case("2 hours", "-n", 500, n=500)
-    for effort in ("fast", "thorough"):
-        yield case("VP9", "--effort", effort, effort=effort)
-    yield case("MPEG-TS", "--shots", shots=True)
-    yield case("12 minutes", "--every", "10s", "-o", "s.vtt", every_s=10, output="s.vtt")
+
+def _video_cases(inputs: Inputs) -> Iterator[_Case]:
+    vp9, stream, long = map(inputs.varied, ("VP9", "MPEG-TS", "12 minutes"))
+    yield from (_video_case(inputs.varied(name), "") for name in VARIED)
+    yield _video_case(long, "-n 1", n=1)
+    yield _video_case(inputs.varied("2 hours"), "-n 500", n=500)
+    yield _video_case(vp9, "--effort fast", effort="fast")
+    peer: _Peer = "`thumbnail`", [thumbnail_filter(vp9)]
+    yield _video_case(vp9, "--effort thorough", peer, effort="thorough")
+    yield _video_case(stream, "--shots", ("PySceneDetect", [scene_detect(stream)]), shots=True)
+    tiles = "fps=1/10,scale=320:-2,tile=10x10"
+    peer = "`fps` and `tile`", [["ffmpeg", "-i", long, "-vf", tiles, "%d.jpg"]]
+    yield _video_case(long, "--every 10s -o s.vtt", peer, every_s=10, output="s.vtt")
+
+
+def _still_cases(inputs: Inputs) -> Iterator[_Case]:
+    for name, times_s in (("2 s clip", [0.5]), ("12 minutes", [71.5, 215, 361.2, 505, 647.7])):
+        video, at = inputs.varied(name), f"--at {' '.join(map(str, times_s))}"
+        yield _video_case(video, "--best 8", best=8)
+        yield _video_case(video, "--aspect 9:16", aspect="9:16")
+        seeks = [
+            ["ffmpeg", "-ss", f"{t}", "-i", video, "-vframes", "1", f"{t}.jpg"] for t in times_s
+        ]
+        yield _video_case(
+            video, f"{at} --frames f", ("`-ss`", [*seeks]), at_s=times_s, frames_dir="f"
+        )
+        clips = [word for t in times_s for word in ("-ss", f"{t}", "-t", "1", "-i", str(video))]
+        joined = f"concat=n={len(times_s)},scale=480:-2"
+        for output, graph in (("p.mp4", joined), ("p.gif", f"{joined},{_TO_GIF}")):
+            command = ["ffmpeg", *clips, "-filter_complex", graph, "-preset", "veryfast", output]
+            peer: _Peer = "`-ss` and `concat`", [command]
+            yield _video_case(video, f"{at} -o {output}", peer, at_s=times_s, output=output)
 
 
 def _other_cases(inputs: Inputs) -> Iterator[_Case]:
@@ -130,62 +164,44 @@ def _other_cases(inputs: Inputs) -> Iterator[_Case]:
     )
 
 
-def _time(case: _Case, client: filmstrip.Client, media_root: Path, repeat_count: int) -> list[str]:
-    ours, peer = race(
-        {"ours": [[FILMSTRIP, *case.arguments]], "peer": case.peer}, repeat_count
-    ).values()
-    local = functools.partial(getattr(filmstrip, case.function_name), case.subject)
-    cells = [
-        f"{ours.seconds:.2f}",
-        f"{median_seconds(lambda: _in_scratch(local, case), repeat_count):.2f}",
-        "",
-    ]
-    if method := getattr(client, case.function_name, None):
-        relative = functools.partial(os.path.relpath, start=media_root)
-        subject = case.subject
-        named = list(map(relative, subject)) if isinstance(subject, list) else relative(subject)
-        remote = functools.partial(method, named, on_server=True)
-        cells[2] = f"{median_seconds(lambda: _in_scratch(remote, case), repeat_count):.2f}"
-    return [
-        case.title,
-        *cells,
-        f"{case.peer_name}: {peer.seconds:.2f}",
-        f"{peer.seconds / ours.seconds:.1f}x",
-    ]
+def _process_seconds(*commands: Command, repeat_count: int) -> float:
+    """Only a brief job is noisy enough to need a median."""
+    times_s = [run(*commands).seconds]
+    if times_s[0] < _BRIEF_JOB_S:
+        times_s += (run(*commands).seconds for _ in range(repeat_count - 1))
+    return statistics.median(times_s)
 
 
-def _in_scratch(job: functools.partial[Any], case: _Case) -> None:
-    default = {"output": "strip.jpg"} if case.function_name == "summarize" else {}
+def _call(job: Callable[..., object], case: _Case, subject: object) -> str:
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        job(**default | case.options)
+        return f"{median_seconds(lambda: job(subject, **case.options), 1):.2f}"
 
 
-def _split(case: _Case) -> list[str]:
-    if case.function_name == "batch":
-        parts_s = np.sum([_parts_s(clip, {}) for clip in case.subject.iterdir()], axis=0)
-    else:
-        parts_s = _parts_s(case.subject, case.options)
-    return [f"{seconds:.2f}" for seconds in parts_s]
+def _relative(subject: Path | list[Path], root: Path) -> str | list[str]:
+    if isinstance(subject, list):
+        return [os.path.relpath(path, root) for path in subject]
+    return os.path.relpath(subject, root)
 
 
-def _parts_s(video: Path, options: dict[str, Any]) -> list[float]:
+@contextlib.contextmanager
+def _split_up() -> Iterator[list[float]]:
     """Decoding is what the other parts leave, so it includes the index, the sieve and scaling."""
 
     def model_seconds() -> float:
         judges = {t.native_id for t in threading.enumerate() if t.name.startswith("judge")}
-        return sum(
-            t.user_time + t.system_time for t in psutil.Process().threads() if t.id in judges
-        )
+        threads = psutil.Process().threads()
+        return sum(t.user_time + t.system_time for t in threads if t.id in judges)
 
-    name = options.get("output", "strip.jpg")
-    options = options | ({"output": (), "sprite_width_px": 320} if "output" in options else {})
+    parts_s: list[float] = []
     model_s, started_s = model_seconds(), time.process_time()
-    with _timed(finals, "follow_faces") as faces_s, _timed(Presenter, "present") as outputs_s:
-        summary = filmstrip.summarize(video, **options)
-    model_s, picked_s = model_seconds() - model_s, time.process_time()
-    list(render(summary, name, ExportOptions("", "")))
-    decoding_s = picked_s - started_s - model_s - sum(faces_s) - sum(outputs_s)
-    return [decoding_s, model_s, sum(faces_s), sum(outputs_s) + time.process_time() - picked_s]
+    with (
+        _timed(finals, "follow_faces") as faces_s,
+        _timed(Presenter, "present") as pictures_s,
+        _timed(unfolding, "render") as files_s,
+    ):
+        yield parts_s
+    others_s = [model_seconds() - model_s, sum(faces_s), sum(pictures_s) + sum(files_s)]
+    parts_s += [time.process_time() - started_s - sum(others_s), *others_s]
 
 
 @contextlib.contextmanager
@@ -197,6 +213,7 @@ def _timed(owner: object, method_name: str) -> Iterator[list[float]]:
     def timed(*arguments: object) -> object:
         started_s = time.thread_time()
         result = method(*arguments)
+        result = list(result) if isinstance(result, Iterator) else result
         durations_s.append(time.thread_time() - started_s)
         return result
 

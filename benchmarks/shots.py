@@ -9,7 +9,7 @@ from pathlib import Path
 import scenedetect
 
 import filmstrip
-from benchmarks.harness import FILMSTRIP, print_table, race, versus
+from benchmarks.harness import FILMSTRIP, Command, print_table, race, versus
 from benchmarks.inputs import Inputs
 from benchmarks.splices import Joint, make_splice
 
@@ -31,6 +31,7 @@ _PEERS = {
 def report(inputs: Inputs, repeat_count: int) -> None:
     report_accuracy(inputs)
     videos = {
+        "export": inputs.reference("export"),
         "Dissolves, 720p": make_splice(
             inputs.footage, inputs.cache, 0, "dissolve", height_px=720
         ).path,
@@ -39,10 +40,14 @@ def report(inputs: Inputs, repeat_count: int) -> None:
     rows: list[Sequence[object]] = [["Video", "Filmstrip", "PySceneDetect", "Ratio"]]
     for name, video in videos.items():
         ours = [FILMSTRIP, video, "--shots", "--frames", "stills"]
-        theirs = [sys.executable, "-m", "scenedetect", "-i", video, "save-images"]
-        timings = race({"ours": [ours], "theirs": [theirs]}, repeat_count)
+        timings = race({"ours": [ours], "theirs": [scene_detect(video)]}, repeat_count)
         rows.append([name, *versus(timings["ours"], timings["theirs"])])
-    print_table("Shots, with stills of each", rows)
+    print_table("Shots, with a still of each", rows)
+
+
+def scene_detect(video: Path) -> Command:
+    """With one still of each shot, and not its usual three."""
+    return [sys.executable, "-m", "scenedetect", "-i", video, "save-images", "-n", "1"]
 
 
 def report_accuracy(inputs: Inputs) -> None:

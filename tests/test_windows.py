@@ -10,6 +10,7 @@ import pytest
 from PIL import Image, ImageChops, ImageDraw
 
 import filmstrip
+from filmstrip.video import shortlist, skim
 from filmstrip.video.cuts import find_cuts
 from filmstrip.video.footage import Footage
 from tests import media
@@ -35,6 +36,31 @@ def test_shots_end_at_cuts_and_not_at_motion_or_a_flash(tmp_path):
     video = media.write_video(tmp_path / "v.mp4", frames, options={"g": "20"})
     summary = filmstrip.summarize(video, shots=True, effort="fast")
     assert edges_s(summary) == [(0, 1), (1, 2.5), (2.5, 3)]
+
+
+@pytest.mark.parametrize("trusts_sizes", [True, False])
+def test_a_cut_among_skipped_frames_is_placed_exactly(tmp_path, monkeypatch, trusts_sizes):
+    if not trusts_sizes:
+        monkeypatch.setattr(skim, "_JUMP_RATIO", 10**6)
+    frames = [*panning(1, 42), *panning(2, 45), *panning(3, 33)]
+    frames[65] = frames[65].point(lambda level: level + 120)
+    video = media.write_video(tmp_path / "v.mp4", frames, options={"x264-params": "b-adapt=0"})
+    with (
+        closing(Footage(video, "v", lambda: None, exact=True)) as footage,
+        ThreadPoolExecutor() as pool,
+    ):
+        assert skim.Skim(footage, range(120), pool).is_seen.mean() < 0.85
+        shots = find_cuts(footage, range(120), pool, lambda _: None)
+    assert [shot.first for shot in shots] == [0, 42, 87]
+
+
+def test_a_shot_that_is_sharp_only_late_is_picked_there(tmp_path, monkeypatch):
+    monkeypatch.setattr(shortlist, "_SPARE_WORK", 0)  # As in a long video.
+    sharp = media.scene(1)
+    soft = media.blurred(sharp, 3)
+    frames = [soft] * 30 + dissolve([soft] * 20, [sharp] * 20) + [sharp] * 10
+    [pick] = filmstrip.summarize(media.write_video(tmp_path / "v.mp4", frames), shots=True).frames
+    assert round(30 * pick.time_s) >= 47
 
 
 def test_black_is_no_shot_of_its_own(tmp_path):

@@ -13,7 +13,7 @@ from filmstrip.video.work import WorkModel
 
 # By a shot's seconds. Even the briefest has two, and so far apart, that a blink has a rival.
 _COUNTS_BY_LENGTH, _MIN_GAP_S = ((1, 3, 16), (2, 3, 8)), 0.25
-_RESERVE_GAP_S, _MAX_RESERVE_COUNT = 1, 12
+_RESERVE_GAP_S, _MAX_RESERVE_COUNT = 0.3, 15
 # For reaching later frames: a share of what the shot takes to decode, and work for the whole job.
 _REACH_SHARE, _SPARE_WORK = 0.15, 300
 # Motion of this many levels a frame costs as much as losing half of the detail.

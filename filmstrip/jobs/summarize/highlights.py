@@ -28,8 +28,9 @@ _MAX_HELD_AREA = 24
 # Costs and worths are in log-odds: the most that taste decides between scenes, the worth of each
 # factor of e in screen time, and the cost of showing a scene again.
 _MAX_TASTE_COST, _SCREEN_TIME_WEIGHT, _REPEAT_COST = 4.0, 0.8, 12.0
-# A repeat costs more by its gap in time, where an even spacing is 1, and by its like layout.
-_NEARNESS_COSTS, _POSE_COSTS = ((0, 0.3, 1.2), (8, 1.5, 0)), ((0.6, 1), (0, 1.5))
+# A repeat costs more by its gap in time, where an even spacing is 1, and by its like layout, in
+# standard deviations.
+_NEARNESS_COSTS, _POSE_COSTS = ((0.1, 0.35, 1.2), (8, 1.5, 0)), ((-1, 1), (0, 2))
 # The ranking was made for pictures of one scene. Between scenes it takes texture for quality, and
 # charges a face for a glance or a word that a picture of nobody is spared.
 _SHARES_ACROSS_SCENES, _LOOK_SHARE = {"preference": 0.35, "hidden face": 3.5}, 0.25
@@ -123,7 +124,7 @@ def _best_first(
         worths[rows] = np.minimum(
             worths[rows].max() + values - values.max(), worths[rows] + _MAX_TASTE_COST
         )
-    repeat_costs = likeness * (_REPEAT_COST + _sameness_costs(moments, count))
+    repeat_costs = likeness * (_REPEAT_COST + _sameness_costs(moments, likeness, count))
     chosen: list[int] = []
     for _ in range(count):
         worths[chosen] = -np.inf
@@ -150,12 +151,16 @@ def _share_across_scenes(term_name: str) -> float:
     return _LOOK_SHARE if is_look else _SHARES_ACROSS_SCENES.get(term_name, 1)
 
 
-def _sameness_costs(moments: Sequence[_Moment], count: int) -> np.ndarray:
+def _sameness_costs(moments: Sequence[_Moment], likeness: np.ndarray, count: int) -> np.ndarray:
     """Where a scene must be shown again, another time and another pose are better."""
     times_s = np.array([one.time_s for one in moments], float)
     gaps = np.abs(times_s - times_s[:, None]) * count / (np.ptp(times_s) + 1e-3)
     layouts = layout_likeness([one.stretch.best for one in moments])
-    return np.asarray(np.interp(gaps, *_NEARNESS_COSTS) + np.interp(layouts, *_POSE_COSTS))
+    # Against the scene's other frames, since a fixed background makes all its layouts alike.
+    weights = likeness * (1 - np.eye(len(moments))) + 1e-6
+    offsets = layouts - np.average(layouts, 1, weights, keepdims=True)
+    poses = offsets / np.sqrt(np.average(offsets**2, 1, weights, keepdims=True) + 1e-4)
+    return np.asarray(np.interp(gaps, *_NEARNESS_COSTS) + np.interp(poses, *_POSE_COSTS))
 
 
 def _colour_levels(picture: Pixels) -> float:

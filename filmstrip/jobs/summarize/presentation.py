@@ -100,13 +100,13 @@ class Presenter:
 
     def warnings(self) -> Iterator[str]:
         """What the new shape could not hold, once for each kind of loss."""
-        times_s = defaultdict(list)
+        kinds = defaultdict(list)
         for time_s, losses in sorted(self._cropping_losses.items()):
             for loss in losses:
-                times_s[loss].append(time_s)
-        for loss, (first_s, *later_s) in times_s.items():
-            later = f" and in {len(later_s)} more" if later_s else ""
-            yield f"in the pick at {float(first_s):.1f} s{later}: {loss}"
+                kinds["".join(filter(str.isalpha, loss))].append((time_s, loss))
+        for (first_s, loss), *others in kinds.values():
+            later = f"; likewise in {len(others)} more" if others else ""
+            yield f"in the pick at {float(first_s):.1f} s: {loss}{later}"
 
     def video_info(self) -> VideoInfo:
         facts, index = self._footage.facts, self._footage.index
