@@ -23,7 +23,7 @@ from filmstrip.video.lut import parse_cube
 from filmstrip.video.windows import Window
 from triage_model.runtime.judge import Judge
 
-# Of the progress shown, since finding cuts decodes every frame.
+# Of the progress shown, since finding cuts skims the whole video.
 _CUT_SEARCH_SHARE = 0.8
 
 
