@@ -100,8 +100,7 @@ def fit_odds(
 
 
 def scenes(series: Series, seed: int) -> list[scene.Scene]:
-    nobody = np.zeros(0, np.float32)
-    return [scene.describe_scene(*view, nobody) for view in views(series, seed)]
+    return [scene.describe_scene(*view, people=()) for view in views(series, seed)]
 
 
 def main(rated_photos: Path) -> None:

@@ -22,6 +22,7 @@ from filmstrip.jobs.cull.verdicts import stars
 from filmstrip.photos.capture import Capture
 from tests import media
 from tests.albums import contents, landscape, names, save_shot, write_album
+from triage_model.measure.scene import Portrait
 from triage_model.runtime.judge import load_judge
 
 SERIES = [["a2_sharp", "a1_soft", "a3_blurred"], ["b1_sharp", "b2_blurred"], ["c1"]]
@@ -132,12 +133,15 @@ def test_other_people_in_the_same_place_start_a_new_series(shared_data, tmp_path
         ("a a ab ab", [2, 2]),
         ("a a - - b", [2, 3]),
         ("- - - a - - - ab", [8]),
+        ("a a Z Z aZ aZ", [6]),
     ],
 )
 def test_faces_split_a_series_unless_they_turn_up_by_chance(faces, sizes):
-    scene, looks = scene_of(landscape(1), load_judge()), dict(zip("ab", np.eye(2), strict=True))
+    """In one unchanging picture, where `a` and `b` share a place, and `Z` has another."""
+    scene, places = scene_of(landscape(1), load_judge()), [(0.2, 0.5), (0.2, 0.5), (0.8, 0.5)]
+    people = dict(zip("abZ", map(Portrait, np.eye(3), places, strict=True), strict=True))
     scenes = [
-        replace(scene, damage=0, people=np.array([looks[name] for name in names.strip("-")]))
+        replace(scene, damage=0, people=tuple(map(people.get, names.strip("-"))))
         for names in faces.split()
     ]
     paths = [Path(f"{number}.jpg") for number in range(len(scenes))]

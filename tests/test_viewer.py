@@ -221,7 +221,8 @@ def test_fingers_swipe_tap_drag_and_pinch(tab, burst):
     x, y = tab.centre(".current .frame")
     tab.touch([(x + 130, y)])
     wait_for(lambda: shown() == ["2", "100%"])
-    assert (left_px := tab.box(".frame img")["left"]) < -1000
+    left_px = tab.box(".frame img")["left"]
+    assert left_px < -1000
     tab.touch(sweep(-90, 90))
     wait_for(lambda: tab.box(".frame img")["left"] == pytest.approx(left_px + 180, abs=1))
     tab.touch(sweep(-120, -60), sweep(120, 60))

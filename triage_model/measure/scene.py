@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,6 +35,17 @@ _MIN_FACE_SHARES = (0.6, 0.08)
 _PORTRAIT_MARGIN = 2.2
 # In flawless photos. A face looks less like itself by about as much as its photo is damaged.
 _SAME_PERSON_COSINE = 0.7
+_SAME_PLACE_SHARE = 0.1
+# Of the edges around a place. One in twenty places of two different scenes agrees as well.
+_UNCHANGED_COSINE = 0.7
+
+
+@dataclass(frozen=True)
+class Portrait:
+    texture: Floats
+    """Of the head and shoulders."""
+    place: tuple[float, float]
+    """Of the face, in shares of the picture's width and height."""
 
 
 @dataclass(frozen=True)
@@ -49,8 +61,8 @@ class Scene:
     layout: Pixels
     """The whole picture, tiny."""
     damage: float
-    people: Floats
-    """The texture of the head and shoulders of each main person, one a row."""
+    people: tuple[Portrait, ...]
+    """The main ones."""
 
 
 @functools.cache
@@ -66,7 +78,9 @@ def texture_of(embedding: Floats) -> Floats:
     return unit_vector((known - matcher["mean"]) @ matcher["projection"])
 
 
-def describe_scene(model_pixels: Pixels, assessment: Assessment, people: Floats) -> Scene:
+def describe_scene(
+    model_pixels: Pixels, assessment: Assessment, people: tuple[Portrait, ...]
+) -> Scene:
     """`assessment` is the shipped model's, whichever model ranks."""
     small = Image.fromarray(model_pixels).resize((_SMALL_SIDE_PX,) * 2, Image.Resampling.BOX)
     lab = np.clip(to_lab(np.asarray(small)).reshape(-1, 3), *np.transpose(_COLOUR_RANGES))
@@ -82,18 +96,19 @@ def describe_scene(model_pixels: Pixels, assessment: Assessment, people: Floats)
     )
 
 
-def describe_people(photo: Image.Image, faces: Sequence[Face], judge: Judge) -> Floats:
+def describe_people(
+    photo: Image.Image, faces: Sequence[Face], judge: Judge
+) -> tuple[Portrait, ...]:
     """Passers-by are left out."""
     largest = sorted(faces, key=lambda face: -face.size_share)[:_MAX_PEOPLE]
     boxes = [face.box_in(photo.size) for face in largest]
     portraits = []
-    for box in boxes:
+    for face, box in zip(largest, boxes, strict=True):
         if box.side_px >= max(np.multiply(_MIN_FACE_SHARES, (boxes[0].side_px, min(photo.size)))):
             (x, y), reach = box.centre, _PORTRAIT_MARGIN * box.side_px / 2
             crop = photo.crop((x - reach, y - 0.8 * reach, x + reach, y + 1.2 * reach))
-            portraits.append(judge.assess(resize_for_model(crop)))
-    rows = [texture_of(portrait.result().embedding) for portrait in portraits]
-    return np.array(rows, np.float32)
+            portraits.append((judge.assess(resize_for_model(crop)), face.place))
+    return tuple(Portrait(texture_of(seen.result().embedding), place) for seen, place in portraits)
 
 
 class SceneTable:
@@ -130,17 +145,40 @@ def people_differ(first: Sequence[Scene], second: Sequence[Scene]) -> bool:
     """Between two runs of photos. Every pair that can tell must say so, since heads turn."""
     # Blur hides a face.
     runs = [[scene for scene in run if scene.damage <= _SOUND_DAMAGE] for run in (first, second)]
-    witnesses = [[scene for scene in run if len(scene.people)] for run in runs]
+    witnesses = [[scene for scene in run if scene.people] for run in runs]
     # Where most photos show no face, how many turn up is a matter of chance.
     can_count = all(2 * len(some) >= len(run) for some, run in zip(witnesses, runs, strict=True))
 
     def differ(one: Scene, other: Scene) -> bool:
-        fewer, more = sorted((one.people, other.people), key=len)
+        fewer, more = sorted((_to_account_for(one, other), _to_account_for(other, one)), key=len)
+        if not fewer:
+            return False
         needed = _SAME_PERSON_COSINE - max(one.damage, other.damage)
-        has_stranger = (fewer @ more.T).max(axis=1).min() < needed
+        has_stranger = np.inner(fewer, more).max(axis=1).min() < needed
         return bool(has_stranger or (can_count and len(more) >= 2 * len(fewer)))
 
     return all(witnesses) and all(itertools.starmap(differ, itertools.product(*witnesses)))
+
+
+def _to_account_for(scene: Scene, other: Scene) -> list[Floats]:
+    """Its people, less those whose face the other only missed, as their place is unchanged."""
+
+    def is_missed(person: Portrait) -> bool:
+        if any(math.dist(person.place, one.place) < _SAME_PLACE_SHARE for one in other.people):
+            return False
+        ours, theirs = (_edges_around(person.place, one.edges) for one in (scene, other))
+        return bool(ours @ theirs >= _UNCHANGED_COSINE)
+
+    return [person.texture for person in scene.people if not is_missed(person)]
+
+
+def _edges_around(place: tuple[float, float], edges: Floats) -> Floats:
+    """In the four nearest cells."""
+    left, top = (
+        min(max(round(at * _EDGE_CELL_COUNT) - 1, 0), _EDGE_CELL_COUNT - 2) for at in place
+    )
+    cells = edges.reshape(_EDGE_CELL_COUNT, _EDGE_CELL_COUNT, -1)
+    return unit_vector(cells[top : top + 2, left : left + 2].ravel())
 
 
 def _edges(small: Pixels) -> Floats:

@@ -1,4 +1,4 @@
-// Each person's face across the series: a row for each person, and a column for each photo.
+// Each person's face across the series: a row for each person, and a column for each photo with one.
 
 import { personName, pictureOf } from "album";
 import { byId, counted, element, setClasses } from "dom";
@@ -11,13 +11,13 @@ const MIN_WIDTH_FOR_SIDE_PX = 1000;
 const [panel, note] = [byId("faces"), byId("faces-note")];
 const table = panel.querySelector("table");
 
-const columnsOf = (series) => series.photos.filter((photo) => !photo.original);
+const columnsOf = (series) => series.photos.filter((photo) => photo.faces.length);
 export const hasFaces = (series) => series.photos.some((photo) => photo.faces.length || photo.smallFaceCount);
 
 export function buildFaces(series, act) {
   const photos = columnsOf(series);
   const people = [...new Set(photos.flatMap(({ faces }) => faces.map(({ person }) => person)))].sort((a, b) => a - b);
-  const smallCount = Math.max(...photos.map((photo) => photo.smallFaceCount));
+  const smallCount = Math.max(...series.photos.map((photo) => photo.smallFaceCount));
   note.hidden = !smallCount;
   note.textContent = `${counted(smallCount, "face")} ${smallCount > 1 ? "were" : "was"} too small to check. Zoom in to see for yourself.`;
   const numbers = photos.map((photo) => element("th", { scope: "col" }, series.photos.indexOf(photo) + 1));

@@ -40,6 +40,7 @@ export function drawReview(act) {
 function build(series, act) {
   builtSeries = series;
   resetZoom();
+  setClasses(screen, { lone: series.photos.length === 1 });
   buildFaces(series, act);
   const thumbnails = series.photos.map((photo, number) => {
     const thumbnail = copyOf("thumbnail");

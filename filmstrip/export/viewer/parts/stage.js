@@ -9,6 +9,7 @@ import { drawZoom, setPictureSize } from "zoom";
 
 const MAX_COUNT = 6;
 const MIN_CELL_PX = [330, 270];
+const MIN_PHOTO_SIDE_PX = 250;
 const CAPTION_PX = 90;
 
 const stage = byId("stage");
@@ -39,7 +40,8 @@ function layOut(photoCount, [widthPx, heightPx]) {
     for (let columns = 1; columns <= count; columns++) {
       const [width, height] = [stage.clientWidth / columns, stage.clientHeight / Math.ceil(count / columns)];
       const shownWidth = Math.min(width, ((height - CAPTION_PX) * widthPx) / heightPx);
-      const fits = width >= MIN_CELL_PX[0] && height >= MIN_CELL_PX[1];
+      const isLarge = shownWidth * Math.max(heightPx / widthPx, 1) >= MIN_PHOTO_SIDE_PX;
+      const fits = isLarge && width >= MIN_CELL_PX[0] && height >= MIN_CELL_PX[1];
       if (fits && shownWidth > (best?.shownWidth ?? 0)) best = { count, columns, shownWidth };
     }
     if (best) return best;
@@ -53,7 +55,8 @@ function makeFigure(photo, series, act) {
     ".number": series.photos.indexOf(photo) + 1,
     ".name": fileName(photo.name),
     ".reasons": explain(photo, series),
-    ".figures": `${Math.round(100 * photo.chance)}% best · score ${photo.score.toFixed(2)}`,
+    ".chance": `${Math.round(100 * photo.chance)}% best · `,
+    ".score": `score ${photo.score.toFixed(2)}`,
   });
   figure.querySelector(".name").title = photo.name;
   // While the click is on its way down, so that a button then acts on this photo.
