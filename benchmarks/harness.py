@@ -1,5 +1,6 @@
 """Whole-process timing, and the peers' commands."""
 
+import functools
 import json
 import math
 import os
@@ -66,6 +67,7 @@ def picked_times_s(timing: Timing) -> list[float]:
     return [frame["time_s"] for frame in json.loads(timing.output)["frames"]]
 
 
+@functools.cache
 def packet_flags(video: Path) -> list[str]:
     probed = ffmpeg.probe(str(video), select_streams="v:0", show_entries="packet=flags")
     return [packet["flags"] for packet in probed["packets"]]

@@ -86,6 +86,15 @@ def test_lids_that_are_lower_than_usual_lose_however_large_the_eyes():
     assert reasons_for_loser(rank(*series), 2, 0) == ("eyes less open",)
 
 
+def test_a_look_that_a_face_always_has_is_no_verdict_but_closed_eyes_are():
+    def verdict(*faces):
+        return face_verdict(rank(*map(picture, faces)).field.people[0], 0)
+
+    odd = face(grimacing=0.8)
+    assert (verdict(odd, odd), verdict(odd, PLAIN)) == (None, "grimacing")
+    assert verdict(face(**BLINK), face(**BLINK)) == "eyes closed"
+
+
 def test_a_slightly_odd_look_loses_and_is_no_fault():
     standings = rank(picture(PLAIN), picture(face(grimacing=0.15)))
     assert standings.values[0] > standings.values[1] + 0.4

@@ -70,11 +70,13 @@ def face_verdict(person: Person, row: int) -> str | None:
     """The worst fault of one face, beside the same person's others."""
     if row not in person.faces:
         return policy.TERMS["hidden face"].fault
-    costs = {
-        term.fault: -term.weight * term.measure.of(person.faces[row], person)
-        for term in policy.TERMS.values()
-        if isinstance(term.measure, OfFaces)
-    }
+    costs = {}
+    for term in policy.TERMS.values():
+        if isinstance(measure := term.measure, OfFaces):
+            merits = {place: measure.of(face, person) for place, face in person.faces.items()}
+            # A look that a person always has may just be their face.
+            usual = min(max(merits.values()), 0) * measure.is_look
+            costs[term.fault] = term.weight * (usual - merits[row])
     worst = max(costs, key=costs.__getitem__)
     return worst if costs[worst] >= _FAULTY_GAP / 2 else None
 

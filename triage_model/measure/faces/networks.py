@@ -27,7 +27,7 @@ def run_network(name: _Name, *inputs: Floats) -> list[Floats]:
 
 def begin_loading() -> None:
     """For a job that will soon search for faces, and has a core to spare until then."""
-    threading.Thread(target=lambda: [*map(load_network, ("detector", "mesh"))]).start()
+    threading.Thread(target=lambda: (load_network("detector"), load_network("mesh"))).start()
 
 
 def load_network(name: _Name) -> "InferenceSession":
