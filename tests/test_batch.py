@@ -24,7 +24,7 @@ from tests.conftest import FILMSTRIP
 from tests.serving import wait_for
 from triage_model.runtime.model_folder import open_model_folder
 
-QUICK = {"n": np.int64(2), "effort": "fast"}
+QUICK = {"n": np.int64(2), "effort": "fast", "workers": 1}
 
 
 @pytest.fixture
@@ -128,7 +128,7 @@ def test_on_a_card_the_workers_share_the_batchs_own_model(library, tmp_path, mon
     card.assess = lambda picture: asked.append(picture) or judge.assess(picture)
     monkeypatch.setattr(executors, "has_cuda_card", lambda: True)
     monkeypatch.setattr(executors, "load_judge", lambda *_, **__: card)
-    assert len(filmstrip.batch(library, tmp_path / "out", **QUICK).done) == 3
+    assert len(filmstrip.batch(library, tmp_path / "out", **QUICK | {"workers": 2}).done) == 3
     assert len(asked) >= 3 * QUICK["n"]
 
 
