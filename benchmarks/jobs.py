@@ -122,9 +122,7 @@ def _still_cases(inputs: Inputs) -> Iterator[_Case]:
         seeks = [
             ["ffmpeg", "-ss", f"{t}", "-i", video, "-vframes", "1", f"{t}.jpg"] for t in times_s
         ]
-        yield _video_case(
-            video, f"{at} --frames f", ("`-ss`", [*seeks]), at_s=times_s, frames_dir="f"
-        )
+        yield _video_case(video, f"{at} --frames f", ("`-ss`", seeks), at_s=times_s, frames_dir="f")
         clips = [word for t in times_s for word in ("-ss", f"{t}", "-t", "1", "-i", str(video))]
         joined = f"concat=n={len(times_s)},scale=480:-2"
         for output, graph in (("p.mp4", joined), ("p.gif", f"{joined},{_TO_GIF}")):

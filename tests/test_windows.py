@@ -54,6 +54,18 @@ def test_a_cut_among_skipped_frames_is_placed_exactly(tmp_path, monkeypatch, tru
     assert [shot.first for shot in shots] == [0, 42, 87]
 
 
+def test_a_keyframe_that_ends_the_drift_of_rough_decoding_is_no_cut(tmp_path, monkeypatch):
+    decode = skim.Skim._decode
+
+    def drifting(self, rows, thread_count, *, rough=True):
+        for row, tiny in decode(self, rows, thread_count, rough=rough):
+            yield row, tuple((one * (1 - rough * (row % 20) / 60)).astype(np.uint8) for one in tiny)
+
+    monkeypatch.setattr(skim.Skim, "_decode", drifting)
+    video = media.write_video(tmp_path / "v.mp4", [media.scene(1)] * 40, options={"g": "20"})
+    assert len(filmstrip.summarize(video, shots=True, effort="fast").frames) == 1
+
+
 def test_a_shot_that_is_sharp_only_late_is_picked_there(tmp_path, monkeypatch):
     monkeypatch.setattr(shortlist, "_SPARE_WORK", 0)  # As in a long video.
     sharp = media.scene(1)

@@ -31,7 +31,7 @@ def find_cuts(
     skim, shortlister = Skim(footage, frames, pool), Shortlister(footage, frames)
     for own, held, every, cuts in _blocks(skim, times_s, stride):
         rows, colours, lumas = slice(held.start, held.stop), every.colours, every.lumas
-        is_cut[[row for row in cuts if row in own]] = True
+        is_cut[cuts] = True
         spaced = every if stride == 1 else Tinies(colours[::stride], lumas[::stride])
         for mixed in transitions.gradual_transitions(spaced):
             low, high = held.start + stride * mixed.start, held.start + stride * mixed.stop
@@ -71,7 +71,12 @@ def _blocks(
         if closer := skim.look_closer((row for row in cuts if row in own), held):
             tinies[:] = (closer.get(row, tiny) for row, tiny in zip(held, tinies, strict=True))
             every, cuts = examine()
-        yield own, held, every, cuts
+        pairs = {
+            row: (tinies[row - held.start - 1], tinies[row - held.start])
+            for row in cuts
+            if row in own
+        }
+        yield own, held, every, [row for row in pairs if not skim.is_drift(row, *pairs[row])]
 
 
 def _between(

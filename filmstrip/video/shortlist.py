@@ -16,6 +16,8 @@ _COUNTS_BY_LENGTH, _MIN_GAP_S = ((1, 3, 16), (2, 3, 8)), 0.25
 _RESERVE_GAP_S, _MAX_RESERVE_COUNT = 0.3, 15
 # For reaching later frames: a share of what the shot takes to decode, and work for the whole job.
 _REACH_SHARE, _SPARE_WORK = 0.15, 300
+# A frame that is dear to reach must promise so many times as much.
+_FAR_MERIT_RATIO = 1.25
 # Motion of this many levels a frame costs as much as losing half of the detail.
 _BLURRING_LEVELS = 6
 _GIST_ROWS, _GIST_COLUMNS = 6, 8
@@ -52,18 +54,20 @@ class Shortlister:
         length_s = len(shot) / self._rate_hz
         count = round(float(np.interp(length_s, *_COUNTS_BY_LENGTH)))
         gap = max(round(_MIN_GAP_S * self._rate_hz), 1)
-        listed = self._best_of_parts(self._within_reach(shot, count * gap), count, gap)
+        near = self._within_reach(shot, count * gap)
+        listed = self._best_of_parts(near, near, count, gap)
         first_count = len(listed)
         count = min(math.ceil(length_s / _RESERVE_GAP_S), _MAX_RESERVE_COUNT)
-        for frame in self._best_of_parts(np.arange(shot.start, shot.stop), count, gap):
+        for frame in self._best_of_parts(np.arange(shot.start, shot.stop), near, count, gap):
             if not any(self._are_alike(frame, other) for other in listed):
                 listed.append(frame)
         return Shortlist(tuple(listed[:first_count]), tuple(listed[first_count:]))
 
-    def _best_of_parts(self, frames: Integers, count: int, gap: int) -> list[int]:
+    def _best_of_parts(self, frames: Integers, near: Integers, count: int, gap: int) -> list[int]:
         chosen: list[int] = []
         for part in np.array_split(frames, min(count, len(frames))):
             merits = self._merits[part - self._frames.start]
+            merits = np.where(np.isin(part, near), merits, merits / _FAR_MERIT_RATIO)
             if self._index.is_leaf is not None:
                 merits = np.where(self._index.is_leaf[part], merits / 2, merits)
             is_fresh = part >= (chosen[-1] + gap if chosen else 0)

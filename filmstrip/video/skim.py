@@ -11,6 +11,7 @@ from PIL import Image
 
 from filmstrip.video.footage import Footage
 from filmstrip.video.frame_index import FrameIndex, Integers
+from triage_model.measure.likeness import unit_vector
 
 type Tiny = tuple[np.ndarray, np.ndarray]
 """Colours, and luma at a finer scale."""
@@ -25,6 +26,8 @@ _JUMP_RATIO, _JUMP_CONTEXT_FRAMES = 3, 6
 # Frames to either side of a sudden change: enough to tell a cut from fast motion, and from a flash.
 _MOTION_REACH, _FLASH_REACH = 6, 3
 _MAX_STEP_FRAMES = 4
+# Rough decoding can shift levels far, above all after a fade, but it keeps the shapes.
+_MIN_DRIFT_CORRELATION = 0.7
 
 
 class Skim:
@@ -58,6 +61,18 @@ class Skim:
         found = self._pool.map(lambda rows: list(self._decode(rows, 1)), runs)
         return dict(itertools.chain.from_iterable(found))
 
+    def is_drift(self, row: int, before: Tiny, after: Tiny) -> bool:
+        """Whether a change at this frame is only a keyframe ending the errors of rough decoding."""
+        index, step = self._footage.index, _step_levels(before, after)
+        pts = int(index.pts[self._frames[row]])
+        first, second = (
+            unit_vector((tiny[1] - tiny[1].mean()).ravel()) for tiny in (before, after)
+        )
+        if first @ second < _MIN_DRIFT_CORRELATION or index.keyframe_pts_for(pts) != pts:
+            return False
+        exact = list(self._decode(np.array([row - 1]), self._footage.thread_count, rough=False))
+        return any(_step_levels(tiny, after) < step / 2 for _, tiny in exact)
+
     def _all_of(self, run: range, thread_count: int) -> Iterator[Tiny]:
         """One for each frame. A frame that does not decode repeats its neighbour."""
         rows = run.start + np.flatnonzero(self.is_seen[run.start : run.stop])
@@ -67,10 +82,12 @@ class Skim:
             done = max(row + 1, done)
         yield from itertools.repeat(tiny, run.stop - done)
 
-    def _decode(self, rows: Integers, thread_count: int) -> Iterator[tuple[int, Tiny]]:
+    def _decode(
+        self, rows: Integers, thread_count: int, *, rough: bool = True
+    ) -> Iterator[tuple[int, Tiny]]:
         footage = self._footage
         wanted_pts = footage.index.pts[self._frames.start + rows]
-        for decoded in footage.frames(wanted_pts.tolist(), thread_count, rough=True):
+        for decoded in footage.frames(wanted_pts.tolist(), thread_count, rough=rough):
             row = int(rows[max(wanted_pts.searchsorted(decoded.pts, "right") - 1, 0)])
             yield row, _shrink(footage.display.tiny(decoded.frame, _SAMPLED_SIZE))
 
@@ -102,6 +119,10 @@ def _runs(index: FrameIndex, frames: range) -> list[range]:
         if edges[-1] < start < len(frames) and (is_break or start - edges[-1] >= _MIN_RUN_FRAMES):
             edges.append(start)
     return [range(*pair) for pair in itertools.pairwise([*edges, len(frames)])]
+
+
+def _step_levels(first: Tiny, second: Tiny) -> float:
+    return float(np.abs(first[0].astype(np.int16) - second[0]).mean())
 
 
 def _shrink(samples: Image.Image) -> Tiny:
