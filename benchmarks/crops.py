@@ -70,7 +70,7 @@ def subjects(data: Path) -> None:
 
 
 def tilts(data: Path) -> None:
-    errors, untouched = [], []
+    errors, untouched, slants = [], [], []
     for number, rated in enumerate(read_rated_crops(data / "scored-crops" / "crops.csv", "val")):
         photo = load_photo(rated.path)
         untouched.append(_turn_degrees(photo))
@@ -79,11 +79,13 @@ def tilts(data: Path) -> None:
             reach = 0.5 - 0.5 / (1 + np.radians(abs(degrees)) * max(photo.size) / min(photo.size))
             box = np.multiply((reach, reach, 1 - reach, 1 - reach), np.tile(photo.size, 2))
             turn = _turn_degrees(photo.rotate(-degrees, Image.Resampling.BICUBIC).crop(tuple(box)))
+            slants.append(abs(degrees))
             errors.append(abs(turn - degrees) if turn else np.nan)
     errors = np.array(errors)
     outcomes = {
         "Tilted by 4 or 7 degrees, and levelled within 1.5": errors <= _LEVEL_TOLERANCE_DEGREES,
         "The same, and turned by another angle": errors > _LEVEL_TOLERANCE_DEGREES,
+        "The same, and left further from level": errors > slants,
         "Untouched, and turned": np.array(untouched) != 0,
     }
     rows = [[name, f"{o.sum()} of {len(o)} ({o.mean():.0%})"] for name, o in outcomes.items()]

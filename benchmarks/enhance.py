@@ -17,17 +17,21 @@ from benchmarks.inputs import Inputs
 from filmstrip.jobs.model.datasets import read_judgements
 from filmstrip.photos.load import load_photo
 from triage_model.colour import to_lab
+from triage_model.enhance.crop import Crop
 from triage_model.measure.faces.measure import examine_faces
 
 # A photo is badly exposed if it is rated this far under its series' best, and L* is this far off.
 _RATING_GAP, _LIGHTNESS_GAP = 0.1, 12
 _ASPECTS = (9 / 16, 1, 16 / 9)
 _PHOTOS_WITH_FACES = 60
+# Of skin in CIELAB.
+_ORANGE_CHROMA, _NATURAL_CHROMA, _ORANGE_YELLOWNESS = 40, 36, 30
 
 
 def report(inputs: Inputs, repeat_count: int) -> None:
     data = inputs.footage.parent
     _retouching(data / "retouch")
+    _lamplight(data / "faces" / "smiles")
     outcomes = list(_exposure_outcomes(data / "rated-photos"))
     rows = [
         [name, f"{sum(closer)} of {len(closer)} ({np.mean(closer):.0%})"]
@@ -76,6 +80,26 @@ def _retouching(folder: Path) -> None:
         )
         rows.append([name, *(f"{distance:.2f}" for distance in distances)])
     print_table("Mean CIE76 on the retouched photos", rows)
+
+
+def _lamplight(folder: Path) -> None:
+    """On head shots that the cast network was not fitted to. Some are tanned, and should stay."""
+
+    def skin(photo: Image.Image) -> tuple[float, float]:
+        middle = np.median(np.asarray(Crop(0.5, 0.55, 0.3, 0.3).apply(photo)), (0, 1))
+        _, a, b = to_lab(middle.astype(np.uint8))
+        return np.hypot(a, b), b
+
+    skins = {path: skin(load_photo(path)) for path in sorted(folder.iterdir())[2::4]}
+    orange = [p for p, (c, b) in skins.items() if c > _ORANGE_CHROMA and b > _ORANGE_YELLOWNESS]
+    before = [skins[path][0] for path in orange]
+    after = [skin(_graded(path))[0] for path in orange]
+    rows = [
+        [name, f"{np.mean(chromas):.1f}", str(np.less_equal(chromas, _NATURAL_CHROMA).sum())]
+        for name, chromas in (("Untouched", before), ("Filmstrip", after))
+    ]
+    header = ["Tool", "Mean chroma of skin", f"At most {_NATURAL_CHROMA}"]
+    print_table(f"{len(orange)} portraits with orange skin", [header, *rows])
 
 
 def _exposure_outcomes(folder: Path) -> Iterator[tuple[bool, bool]]:

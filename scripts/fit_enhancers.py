@@ -1,16 +1,19 @@
 """Fit what `enhance` ships. Each takes a few minutes on one core.
 
-Usage: python scripts/fit_enhancers.py DATA [bank] [cast] [crop_rating] [tilt]
+Usage: python -m scripts.fit_enhancers DATA [scenery] [bank] [cast] [crop_rating] [tilt]
 
-`bank` puts the best-rated crop of each photo into the shipped bank, beside its colour pairs.
+`crop_rating` and `tilt` read the maps of `scenery`, which is only exported. `bank` puts the
+best-rated crop of each photo into the shipped bank, beside its colour pairs.
 
-DATA holds scored-crops/crops.csv, of which only the `train` split is read, subjects/images
-and faces/smiles.
+DATA holds scored-crops and rated-photos, of which only the `train` splits are read,
+subjects/images and faces/smiles.
 """
 
 import io
+import itertools
 import sys
 import warnings
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,18 +21,22 @@ import numpy as np
 import onnx
 import torch
 from onnx import helper, numpy_helper
+from PIL import Image
 
 from filmstrip.jobs.model.bank import best_crop_entries
 from filmstrip.jobs.model.rated_crops import read_rated_crops
 from filmstrip.photos.load import load_photo
+from scripts.judge.data import read_rows
 from triage_model.enhance.bank import SHIPPED_BANK, read_bank
 from triage_model.enhance.crop_rating import describe_boxes
 from triage_model.enhance.networks import network_path
+from triage_model.enhance.scenery import see_scenery
 from triage_model.runtime.judge import load_judge
 from triage_model.training.analogies import build_bank
 from triage_model.training.crop_network import fit_crop_network
+from triage_model.training.scenery_network import SceneryNetwork
 from triage_model.training.slip_networks import fit_cast, fit_tilt
-from triage_model.training.slips import cast_examples, has_natural_skin, tilt_examples
+from triage_model.training.slips import cast_examples, tilt_example
 
 _MIN_HALVED_COUNT = 4096
 
@@ -57,38 +64,52 @@ def export(network: torch.nn.Module, name: str, inputs: dict, free_axes: dict) -
     onnx.save(model, network_path(name))
 
 
+def export_scenery() -> None:
+    inputs = {"picture": np.zeros((1, 224, 352, 3), np.uint8)}
+    export(SceneryNetwork().eval(), "scenery", inputs, {"picture": [1, 2]})
+
+
+def export_crop_rating(network: torch.nn.Module) -> None:
+    scenery = see_scenery(np.zeros((224, 352, 3), np.uint8))
+    inputs = describe_boxes(scenery, np.tile([0.0, 0, 1, 1], (5, 1)))
+    maps = dict.fromkeys(scenery._fields, (1, 2))
+    free_axes = {**maps, "rows": [0, 2], "columns": [0, 2], "geometry": [0]}
+    export(network, "crop_rating", inputs, {name: list(axes) for name, axes in free_axes.items()})
+
+
+def seeded_photos(paths: list[Path]) -> Iterator[tuple[Image.Image, np.random.Generator]]:
+    return ((load_photo(path), np.random.default_rng(seed)) for seed, path in enumerate(paths))
+
+
 def main(data: Path, names: list[str]) -> None:
     rated = read_rated_crops(data / "scored-crops" / "crops.csv", "train")
     paths = [one.path for one in rated]
+    rows = read_rows(data / "rated-photos" / "labels.csv", "train")
+    unsplash = [data / "rated-photos/images" / r["file"] for r in rows if r["subset"] == "ss03"]
+    if "scenery" in names:
+        export_scenery()
     if "crop_rating" in names:
-        network = fit_crop_network((load_photo(one.path), one.boxes, one.ratings) for one in rated)
-        inputs = {"picture": np.zeros((1, 224, 352, 3), np.uint8)}
-        inputs |= describe_boxes(rated[0].boxes, (352, 224))
-        free_axes = {"picture": [1, 2], "rows": [0, 2], "columns": [0, 2], "geometry": [0]}
-        export(network, "crop_rating", inputs, free_axes)
+        photos = ((load_photo(one.path), one.boxes, one.ratings) for one in rated)
+        export_crop_rating(fit_crop_network(photos))
     if "bank" in names:
         crops = build_bank([entry for one in rated for entry in best_crop_entries(one)], "")
         bank = replace(read_bank(), layouts=crops.layouts, aspects=crops.aspects, crops=crops.crops)
         with SHIPPED_BANK.open("wb") as file:
             bank.write(file)
     if "tilt" in names:
-        examples = [
-            example
-            for seed, path in enumerate(paths)
-            for example in tilt_examples(load_photo(path), np.random.default_rng(seed))
-        ]
-        export(fit_tilt(examples), "tilt", {"lines": examples[0][0][None]}, {})
+        network = fit_tilt(itertools.starmap(tilt_example, seeded_photos(2 * paths + unsplash)))
+        lines, scenery, _ = tilt_example(*next(seeded_photos(paths)))
+        export(network, "tilt", {"lines": lines[None], **scenery._asdict()}, {})
     if "cast" in names:
-        judge, paths = load_judge(), paths + sorted((data / "subjects" / "images").iterdir())
-        portraits = sorted((data / "faces" / "smiles").iterdir())[1::4]
-        paths += [path for path in portraits if has_natural_skin(load_photo(path))]
+        paths += sorted((data / "subjects" / "images").iterdir())
+        paths += sorted((data / "faces" / "smiles").iterdir())[1::4] + unsplash[1::2]
         examples = [
             example
-            for seed, path in enumerate(paths)
-            for example in cast_examples(load_photo(path), judge, np.random.default_rng(seed))
+            for photo, random in seeded_photos(paths)
+            for example in cast_examples(photo, load_judge(), random)
         ]
         export(fit_cast(examples), "cast", {"features": examples[0][0][None]}, {})
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2:] or ["bank", "cast", "crop_rating", "tilt"])
+    main(Path(sys.argv[1]), sys.argv[2:] or ["scenery", "bank", "cast", "crop_rating", "tilt"])

@@ -22,7 +22,8 @@ from triage_model.colour import to_lab
 from triage_model.enhance.bank import read_bank
 from triage_model.enhance.crop import Crop
 from triage_model.enhance.grade import NO_CHANGE, Grade
-from triage_model.measure.faces.measure import examine_faces
+from triage_model.enhance.skin import skin_colours, skin_oddness
+from triage_model.measure.faces.measure import examine_faces, locate_faces
 from triage_model.measure.scene import load_matcher
 from triage_model.runtime.judge import load_judge
 
@@ -38,6 +39,12 @@ def saved(picture, path, **options):
 @pytest.fixture
 def dark(tmp_path):
     return saved(DARK, tmp_path / "dark.jpg", quality=95)
+
+
+@pytest.fixture
+def portrait(shared_data):
+    with av.open(shared_data / "footage" / "face_talking_expressions.mp4") as video:
+        return next(video.decode(video=0)).to_image()
 
 
 def test_a_dark_photo_gets_brighter_and_the_result_says_so(run, dark, workspace):
@@ -56,6 +63,15 @@ def test_when_the_original_wins_it_comes_back_byte_for_byte(dark, tmp_path):
     result = filmstrip.enhance(dark, tmp_path / "out.jpg", crop=False, color=False)
     assert (result.changes, result.preference) == ((), 0.5)
     assert (tmp_path / "out.jpg").read_bytes() == dark.read_bytes()
+
+
+def test_a_misspelt_keyword_and_an_open_file_are_refused_by_name(dark, tmp_path):
+    with pytest.raises(TypeError, match="strenght"):
+        filmstrip.enhance(dark, strenght=1)
+    with pytest.raises(TypeError, match="compare"):
+        filmstrip.enhance_all(dark, tmp_path / "out", compare="both.jpg")
+    with pytest.raises(filmstrip.OptionError, match="`data`"):
+        filmstrip.enhance(dark, io.BytesIO())
 
 
 def test_nothing_is_replaced_without_force_and_the_input_never(dark, tmp_path):
@@ -137,11 +153,9 @@ def test_the_aspect_is_met_and_the_box_is_reported(tmp_path, aspect, ratio):
 
 
 @pytest.mark.parametrize("left_px", [0, 330, 640])
-def test_a_narrow_crop_keeps_the_face_whole(shared_data, tmp_path, left_px):
-    with av.open(shared_data / "footage" / "face_talking_expressions.mp4") as video:
-        portrait = next(video.decode(video=0)).to_image().resize((260, 260))
+def test_a_narrow_crop_keeps_the_face_whole(portrait, tmp_path, left_px):
     photo = GOOD.copy()
-    photo.paste(portrait, (left_px, 150))
+    photo.paste(portrait.resize((260, 260)), (left_px, 150))
     [face] = examine_faces(photo)
     box = filmstrip.enhance(saved(photo, tmp_path / "in.png"), aspect="9:16").crop
     (x, _), reach_px = face.box.centre, face.box.side_px / 2
@@ -258,14 +272,22 @@ def test_strength_scales_the_change_of_colour(dark):
     assert full > 1.3 * none
 
 
-def test_lamplight_is_taken_out_of_a_portrait(shared_data):
-    with av.open(shared_data / "footage" / "face_talking_expressions.mp4") as video:
-        portrait = next(video.decode(video=0)).to_image()
+def test_lamplight_is_taken_out_of_a_portrait(portrait):
     orange = (np.asarray(portrait) * (1, 0.8, 0.55)).astype(np.uint8)
     result = Image.open(io.BytesIO(filmstrip.enhance(orange, crop=False).data))
     own, before, after = (np.mean(p, (0, 1)) for p in (portrait, orange, result))
     casts = [abs(np.log(rgb[0] / rgb[2] * own[2] / own[0])) for rgb in (before, after)]
     assert casts[1] < casts[0] / 2
+
+
+def test_a_portrait_whose_lamp_left_it_no_blue_is_calmed_too(portrait):
+    orange = np.clip(np.asarray(portrait) * (1, 0.75, 0.5) - (0, 0, 45), 0, 255).astype(np.uint8)
+    result = Image.open(io.BytesIO(filmstrip.enhance(orange, crop=False).data))
+    faces = locate_faces(portrait)
+    before, after = (
+        skin_oddness(skin_colours(p, faces)).item() for p in (Image.fromarray(orange), result)
+    )
+    assert (before > 15, after < 5) == (True, True)
 
 
 def test_sunsets_stay_warm(shared_data):

@@ -45,6 +45,13 @@ def test_a_level_photo_and_a_plain_slant_are_left_alone(lean_degrees):
     assert tilt_degrees(waterfront(lean_degrees)) == 0
 
 
+def test_most_real_photos_are_levelled_and_none_the_wrong_way(shared_data):
+    paths = sorted((shared_data / "scored-crops" / "images").iterdir())[::50]
+    views = (Crop(rotation_degrees=-5).inside(p.size).apply(p) for p in map(load_photo, paths))
+    turns = np.array([tilt_degrees(view) for view in views])
+    assert ((abs(turns - 5) <= 1.5).sum() >= len(paths) / 2, turns.min() >= 0) == (True, True)
+
+
 def row_of_faces(aspect, **options):
     faces = [FaceBox((x, 150), 50, 0) for x in range(50, 600, 100)]
     return choose_crop(SCENE, faces, load_judge(), None, aspect=aspect, **options)

@@ -54,24 +54,27 @@ class Master:
         """A small sRGB copy."""
         return to_srgb(self.with_alpha(), self.icc_profile, min_pixels)
 
-    def graded(self, grade: Grade) -> Master:
-        """`grade` is for sRGB. The picture is changed in place, to spare a second copy."""
-        if self.icc_profile:
+    def edited(self, grade: Grade | None, crop: Crop | None) -> Master:
+        """`grade` is for sRGB. This master may be changed too, to spare a second copy."""
+        if grade and self.icc_profile:
             greys = Image.linear_gradient("L").resize((1, 256)).convert(self.picture.mode)
             srgb = np.asarray(to_srgb(greys, self.icc_profile, None))[:, 0, 1] / 255
             grade = grade.for_encoding(srgb)
+        # Grading while it is cut takes one pass, but bars must stay black.
+        if crop and max(crop.width, crop.height) <= 1 and self.deep is None:
+            return self._cropped(crop, grade)
+        if grade:
+            _in_stripes(lambda rows: self._grade_rows(grade, rows), self.picture.size)
+        return self._cropped(crop) if crop else self
 
-        def grade_stripe(rows: range) -> None:
-            box = (0, rows.start, self.picture.width, rows.stop)
-            self.picture.paste(grade.apply(self.picture.crop(box)), box)
-            if self.deep is not None:
-                stripe = self.deep[rows.start : rows.stop, :, : len(self.picture.getbands())]
-                stripe[:] = grade.apply_deep(stripe)
+    def _grade_rows(self, grade: Grade, rows: range) -> None:
+        box = (0, rows.start, self.picture.width, rows.stop)
+        self.picture.paste(grade.apply(self.picture.crop(box)), box)
+        if self.deep is not None:
+            stripe = self.deep[rows.start : rows.stop, :, : len(self.picture.getbands())]
+            stripe[:] = grade.apply_deep(stripe)
 
-        _in_stripes(grade_stripe, self.picture.size)
-        return self
-
-    def cropped(self, crop: Crop) -> Master:
+    def _cropped(self, crop: Crop, grade: Grade | None = None) -> Master:
         deep, gain_map = None, self.gain_map
         if self.deep is not None:
             planes = (Image.fromarray(p.astype(np.float32)) for p in np.moveaxis(self.deep, 2, 0))
@@ -83,7 +86,7 @@ class Master:
             )
         return replace(
             self,
-            picture=_cut(self.picture, crop),
+            picture=_cut(self.picture, crop, grade),
             alpha=None if self.alpha is None else _cut(self.alpha, crop),
             deep=deep,
             gain_map=gain_map and replace(gain_map, picture=_cut(gain_map.picture, crop)),
@@ -91,11 +94,16 @@ class Master:
         )
 
 
-def _cut(picture: Image.Image, crop: Crop) -> Image.Image:
-    if not crop.rotation_degrees:
+def _cut(picture: Image.Image, crop: Crop, grade: Grade | None = None) -> Image.Image:
+    if not crop.rotation_degrees and not grade:
         return crop.apply(picture)
-    result = Image.new(picture.mode, crop.size_px(picture.size))
-    _in_stripes(lambda rows: result.paste(crop.apply(picture, rows), (0, rows.start)), result.size)
+    result = Image.new(picture.mode, crop.size_px(picture.size), None)
+
+    def fill(rows: range) -> None:
+        stripe = crop.apply(picture, rows)
+        result.paste(grade.apply(stripe) if grade else stripe, (0, rows.start))
+
+    _in_stripes(fill, result.size)
     return result
 
 

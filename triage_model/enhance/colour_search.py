@@ -17,12 +17,11 @@ from triage_model.pictures import Floats, Pixels, quick_pixels
 from triage_model.runtime.judge import Assessment, Judge
 
 # Averaging cancels what is peculiar to one neighbour. A small bank has few that are near.
-_NEIGHBOUR_SHARES = (0.002, 0.006)
-_MIN_NEIGHBOUR_COUNTS = (1, 3)
-_STRENGTHS = (0.3, 0.6, 1, 1.25)
+_NEIGHBOUR_SHARE, _MIN_NEIGHBOUR_COUNT = 0.006, 3
+_STRENGTHS = (0.6, 1, 1.25)
 _CLEAR_LEAD = 0.25
 # Log-odds against a grade for each unit of CIE76 that it lies from what the neighbours agree on.
-_DISSENT_COST = 0.1
+_DISSENT_COST = 0.2
 
 _MIN_VISIBLE_CHANGE = 3
 _GREY_CHROMA = 1.5
@@ -41,7 +40,7 @@ def choose_grade(
     original = judge.assess(pixels).result()
     balance = correct_cast(pixels, shipped_descriptor(judge, original, pixels), skins)
     if balance is not None:
-        guard = _Guard(pixels[::2, ::2], skins)
+        guard = _Guard(pixels, skins)
         balance = guard.fitted(balance)
     if balance is None or guard.spoils_skin(balance):
         return _by_analogy(pixels, original, skins, judge, bank)
@@ -53,22 +52,17 @@ def choose_grade(
 def _by_analogy(
     pixels: Pixels, original: Assessment, skins: Pixels, judge: Judge, bank: Bank
 ) -> Grade | None:
-    counts = np.maximum(np.multiply(_NEIGHBOUR_SHARES, len(bank.grades)), _MIN_NEIGHBOUR_COUNTS)
-    histogram = colour_descriptor(pixels)
+    count = max(int(_NEIGHBOUR_SHARE * len(bank.grades)), _MIN_NEIGHBOUR_COUNT)
     near = bank.nearest_grades(
-        histogram, original.descriptor, judge.descriptor_fingerprint, int(counts[-1])
+        colour_descriptor(pixels), original.descriptor, judge.descriptor_fingerprint, count
     )
     if not len(near):
         return None
-    guard = _Guard(pixels[::2, ::2], skins)
+    guard = _Guard(pixels, skins)
     agreed = guard.look(guard.fitted(Grade.from_parameters(near.mean(axis=0))))
     if _distance(agreed, guard.lab) < _MIN_VISIBLE_CHANGE:
         return None
-    grades = [
-        guard.fitted(Grade.from_parameters(near[: int(count)].mean(axis=0), strength))
-        for count in counts
-        for strength in _STRENGTHS
-    ]
+    grades = [guard.fitted(Grade.from_parameters(near.mean(axis=0), s)) for s in _STRENGTHS]
     safe = [(grade, lab) for grade in grades if guard.allows(grade, lab := guard.look(grade))]
     if not safe:
         return None
@@ -99,8 +93,8 @@ class _Guard:
     """Rules for what the model is blind to."""
 
     def __init__(self, pixels: Pixels, skins: Pixels) -> None:
-        self._pixels, self._skins = np.ascontiguousarray(pixels), skins
-        self.lab = to_lab(pixels)
+        self._pixels, self._skins = np.ascontiguousarray(pixels[::3, ::3]), skins
+        self.lab = to_lab(self._pixels)
 
     def fitted(self, grade: Grade) -> Grade:
         is_grey = np.quantile(_chroma(self.lab), 0.99) < _GREY_CHROMA

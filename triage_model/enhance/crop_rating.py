@@ -3,9 +3,9 @@
 import numpy as np
 
 from triage_model.enhance.networks import run_network
-from triage_model.pictures import Floats, Pixels
+from triage_model.enhance.scenery import Scenery
+from triage_model.pictures import Floats
 
-CELL_PX = 16
 # In shares of a crop's side. The outer bands lie astride its edges, to see what they cut through.
 _BAND_EDGES = np.array([-0.04, 0.04, 0.2, 0.4, 0.6, 0.8, 0.96, 1.04])
 BAND_COUNT = len(_BAND_EDGES) + 1
@@ -14,25 +14,23 @@ GEOMETRY_COUNT = 8
 _RATED_MARGIN = 1 / 24
 
 
-def rate_boxes(pixels: Pixels, boxes: np.ndarray) -> Floats:
-    """The expected rating, 1 to 5, of each box: left, top, right and bottom, in shares.
-
-    `pixels` is the whole photo at the model's size.
-    """
-    inputs = describe_boxes(boxes, pixels.shape[1::-1])
-    return run_network("crop_rating", picture=pixels[None], **inputs)
+def rate_boxes(scenery: Scenery, boxes: np.ndarray) -> Floats:
+    """The expected rating, 1 to 5, of each box: left, top, right and bottom, in shares."""
+    return run_network("crop_rating", **describe_boxes(scenery, boxes))[0]
 
 
-def describe_boxes(boxes: np.ndarray, size: tuple[int, ...]) -> dict[str, Floats]:
-    """The network's inputs beside the picture."""
+def describe_boxes(scenery: Scenery, boxes: np.ndarray) -> dict[str, Floats]:
+    """The network's inputs."""
+    _, row_count, column_count, _ = scenery.fine.shape
     left, top, right, bottom = np.clip(boxes, _RATED_MARGIN, 1 - _RATED_MARGIN).T
     width, height = np.maximum((right - left, bottom - top), _RATED_MARGIN)
-    shape = np.log(size[0] / size[1])
+    shape = np.log(column_count / row_count)
     geometry = [left, top, 1 - right, 1 - bottom, width * height - 0.6, np.full_like(left, shape)]
     own_shape = np.log(width / height) + shape
     return {
-        "rows": _bands(top, bottom, size[1] // CELL_PX),
-        "columns": _bands(left, right, size[0] // CELL_PX),
+        **scenery._asdict(),
+        "rows": _bands(top, bottom, row_count),
+        "columns": _bands(left, right, column_count),
         "geometry": np.stack([*geometry, own_shape, abs(own_shape)], axis=1, dtype=np.float32),
     }
 

@@ -8,6 +8,7 @@ from PIL import Image
 
 from triage_model.enhance.crop import Crop
 from triage_model.enhance.crop_rating import rate_boxes
+from triage_model.enhance.scenery import Scenery, see_scenery
 from triage_model.enhance.subject import Boxes
 from triage_model.pictures import SOURCE_PIXELS, Floats, Pixels, resize_for_model, shrink
 from triage_model.ranking.policy import pair_leads
@@ -52,11 +53,15 @@ class CropJury:
             mask = load_judge(device="cpu").assess(self._pixels).result().subject
         return np.asarray(mask, np.float32)
 
+    @cached_property
+    def _scenery(self) -> Scenery:
+        return see_scenery(self._pixels)
+
     def within(self, crop: Crop) -> "CropJury":
         return CropJury(crop.apply(self.picture), self._judge)
 
     def rate(self, windows: Boxes) -> Floats:
-        return rate_boxes(self._pixels, windows)
+        return rate_boxes(self._scenery, windows)
 
     def best(self, windows: Boxes, head_start: float = 0) -> int:
         """The row of the winner. The first window has a head start, in points of a rating."""

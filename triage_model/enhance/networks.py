@@ -9,7 +9,7 @@ import numpy as np
 from triage_model.pictures import Floats
 from triage_model.runtime.onnx_session import load_session
 
-type NetworkName = Literal["cast", "crop_rating", "tilt"]
+type NetworkName = Literal["cast", "crop_rating", "scenery", "tilt"]
 
 
 def network_path(name: NetworkName) -> Path:
@@ -24,5 +24,6 @@ def prepare_network(name: NetworkName) -> None:
     _session(network_path(name))
 
 
-def run_network(name: NetworkName, **inputs: np.ndarray) -> Floats:
-    return np.asarray(_session(network_path(name)).run(None, inputs)[0], np.float32)
+def run_network(name: NetworkName, **inputs: np.ndarray) -> list[Floats]:
+    outputs: list[Floats] = _session(network_path(name)).run(None, inputs)
+    return outputs

@@ -14,7 +14,7 @@ from triage_model.measure.faces.detect import FaceBox
 from triage_model.runtime.judge import Judge
 
 _SLIDE_COUNT = 61
-_SUBJECT_SHARE_SLACK = 0.03
+_SUBJECT_SHARE_SLACK = 0.01
 # A window that holds less of the subject than this has plainly cut it.
 _WHOLE_SUBJECT_SHARE = 0.9
 # In window sides. Left to itself, a model fills a window with texture and sidelines the subject.

@@ -10,7 +10,7 @@ from triage_model.measure.faces.detect import FaceBox
 from triage_model.pictures import Pixels
 
 _SKIN_HUE_DEGREES = (30, 65)
-_SKIN_CHROMA = (10, 36)
+SKIN_CHROMA = (10, 36)
 
 
 def skin_colours(photo: Image.Image, faces: Sequence[FaceBox]) -> Pixels:
@@ -23,7 +23,7 @@ def skin_colours(photo: Image.Image, faces: Sequence[FaceBox]) -> Pixels:
     return np.array(colours, np.uint8).reshape(1, -1, 3)
 
 
-def skin_oddness(colours: Pixels, chromas: tuple[int, int] = _SKIN_CHROMA) -> np.ndarray:
+def skin_oddness(colours: Pixels, chromas: tuple[int, int] = SKIN_CHROMA) -> np.ndarray:
     """The distance in Lab from the colours that skin of any shade has."""
     lab = to_lab(colours)
     chroma, hue = (

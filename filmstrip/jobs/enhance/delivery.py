@@ -59,6 +59,8 @@ def deliver(
     force: bool = False,
     **keywords: Unpack[EditKeywords],
 ) -> Enhancement:
+    if any(hasattr(target, "write") for target in (output, compare)):
+        raise OptionError("enhance writes to paths; for an open file, use the result's `data`")
     result_path, comparison_path = (None if p is None else Path(p) for p in (output, compare))
     if result_path:
         check_extension(result_path, PHOTO_EXTENSIONS)

@@ -11,7 +11,7 @@ from filmstrip.export.photo import encode_photo
 from filmstrip.export.picture import encode_picture
 from filmstrip.options import PHOTO_EXTENSIONS, EnhanceOptions
 from filmstrip.photos.examine import WORKING_PIXELS
-from filmstrip.photos.master import Master, load_master
+from filmstrip.photos.master import load_master
 from filmstrip.results.enhancement import CropBox, Enhancement
 from filmstrip.sources.given import as_source
 from filmstrip.sources.source import Source
@@ -19,13 +19,13 @@ from triage_model.enhance.bank import Bank
 from triage_model.enhance.colour_search import choose_grade, describe_grade
 from triage_model.enhance.crop import Crop, Size
 from triage_model.enhance.crop_search import choose_crop, describe_crop
-from triage_model.enhance.grade import Grade
 from triage_model.enhance.jury import leads_over
 from triage_model.enhance.look import Look
 from triage_model.enhance.networks import prepare_network
 from triage_model.enhance.tilt import tilt_degrees
 from triage_model.measure.faces.detect import FaceBox
 from triage_model.measure.faces.measure import locate_faces
+from triage_model.measure.faces.networks import load_network
 from triage_model.pictures import SOURCE_PIXELS, quick_pixels, shrink
 from triage_model.ranking.bradley_terry import sigmoid
 from triage_model.runtime.judge import Judge
@@ -47,14 +47,13 @@ def edit_photo(
     With a `look`, the colour is that of the photo's series.
     """
     source = as_source(path, label)
-    master = load_master(source)
-    before, size = master.as_seen(WORKING_PIXELS), master.picture.size
-    aspect = _aspect_of_copy(options.aspect, size, before.size)
     warnings, grade, crop = [], None, None
     with ThreadPoolExecutor(1) as beside:
+        beside.submit(_prepare_networks, options)
+        master = load_master(source)
+        before, size = master.as_seen(WORKING_PIXELS), master.picture.size
+        aspect = _aspect_of_copy(options.aspect, size, before.size)
         tilt = beside.submit(tilt_degrees, shrink(before, SOURCE_PIXELS)) if options.crop else None
-        if options.crop or aspect:
-            beside.submit(prepare_network, "crop_rating")
         faces = find_faces(before)
         if options.color and master.picture.mode == "CMYK":
             warnings.append("the photo is in CMYK, ready for print, so its colour is left alone")
@@ -80,7 +79,7 @@ def edit_photo(
         changes += describe_crop(crop)
         after = crop.apply(after)
 
-    master = _apply(master, grade, crop)
+    master = master.edited(grade, crop)
     own_format = master.format_name if master.format_name in PHOTO_EXTENSIONS.values() else "JPEG"
     format_name = PHOTO_EXTENSIONS.get(options.extension or "", own_format or "JPEG")
     if not changes and format_name == master.format_name:
@@ -108,7 +107,7 @@ def edit_photo(
 def find_faces(photo: Image.Image) -> list[FaceBox]:
     """A small photo is enlarged, so that its small faces are found too."""
     factor = 2 if photo.width * photo.height <= 2 * SOURCE_PIXELS else 1
-    large = photo.resize((factor * photo.width, factor * photo.height))
+    large = photo.resize((factor * photo.width, factor * photo.height)) if factor > 1 else photo
     return [
         replace(
             box,
@@ -119,12 +118,12 @@ def find_faces(photo: Image.Image) -> list[FaceBox]:
     ]
 
 
-def _apply(master: Master, grade: Grade | None, crop: Crop | None) -> Master:
-    """Cropping first leaves less to grade, but bars must stay black."""
-    if crop and max(crop.width, crop.height) <= 1:
-        master, crop = master.cropped(crop), None
-    master = master.graded(grade) if grade else master
-    return master.cropped(crop) if crop else master
+def _prepare_networks(options: EnhanceOptions) -> None:
+    """They take as long to load as a large photo takes to decode."""
+    load_network("detector")
+    if options.crop or options.aspect:
+        prepare_network("scenery")
+        prepare_network("crop_rating")
 
 
 def _aspect_of_copy(aspect: float | None, size: Size, copy: Size) -> float | None:
