@@ -82,6 +82,14 @@ def test_a_named_point_is_kept(x):
     assert box.top_px < 40
 
 
+@pytest.mark.parametrize(("name", "head_x"), [("0103.webp", 0.52), ("0262.webp", 0.27)])
+def test_an_animal_too_long_for_the_shape_keeps_its_head(shared_data, name, head_x):
+    """A deer and a sheep. The places of their heads are model-labelled."""
+    photo = load_photo(shared_data / "subjects" / "images" / name)
+    left, _, right, _ = choose_crop(photo, [], load_judge(), None, aspect=9 / 16).crop.box()
+    assert left + 0.04 < head_x < right - 0.04
+
+
 @given(st.floats(-10, 10), st.floats(0, 1), st.floats(0, 1))
 def test_a_crop_of_a_turned_crop_is_one_crop(degrees, x, y):
     size, points = SCENE.size, np.array([(0.2, 0.3), (0.9, 0.6)])

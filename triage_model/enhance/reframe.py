@@ -17,6 +17,8 @@ _SLIDE_COUNT = 61
 _SUBJECT_SHARE_SLACK = 0.01
 # A window that holds less of the subject than this has plainly cut it.
 _WHOLE_SUBJECT_SHARE = 0.9
+# Under this, some of the subject must go, and people's ratings say which part, in points.
+_ROOMY_SUBJECT_SHARE, _RATING_SLACK = 0.95, 0.4
 # In window sides. Left to itself, a model fills a window with texture and sidelines the subject.
 _CENTRING_SLACK = 0.1
 # Faces look best a little above the middle.
@@ -50,7 +52,7 @@ def fit_shape(subject: Subject, jury: CropJury, aspect: float, *, pad: bool) -> 
     windows = _slide(sides, np.vstack([subject.faces, subject.heads, spared]))
     if pad:
         windows = windows[holds(windows, spared).all(axis=1)]
-    if not len(windows := _safest(windows, subject)):
+    if not len(windows := _safest(windows, subject, jury)):
         return Reframing(_around(spared if pad else subject.faces, sides))
     window = windows[jury.best(windows)]
     return Reframing(Crop.from_box(window), tuple(_losses(window[None], subject)))
@@ -63,7 +65,7 @@ def _slide(sides: np.ndarray, boxes: Boxes) -> Boxes:
     return np.hstack([middles - sides / 2, middles + sides / 2])
 
 
-def _safest(windows: Boxes, subject: Subject) -> Boxes:
+def _safest(windows: Boxes, subject: Subject, jury: CropJury) -> Boxes:
     """Those that cut no face, keep most people and most of the subject, and centre them."""
     if subject.point is not None:
         windows = windows[holds(windows, np.tile(subject.point, (1, 2)))[:, 0]]
@@ -81,6 +83,9 @@ def _safest(windows: Boxes, subject: Subject) -> Boxes:
         windows = _near_best(windows, holds(windows, subject.faces) @ areas(subject.faces), 0)
         windows = _near_best(windows, holds(windows, subject.heads).sum(axis=1), 0)
         if not len(subject.faces):
+            if subject.shares_in(windows).max() < _ROOMY_SUBJECT_SHARE:
+                # The most of an animal that fits is often its body without its head.
+                windows = _near_best(windows, jury.rate(windows), _RATING_SLACK)
             windows = _near_best(windows, subject.shares_in(windows), _SUBJECT_SHARE_SLACK)
     sides = windows[0, 2:] - windows[0, :2]
     offsets = (subject.centres_in(windows) - centres(windows)) / sides
