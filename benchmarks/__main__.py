@@ -7,7 +7,7 @@ from benchmarks.inputs import Inputs
 
 _SUITES = (
     *("speed", "picks", "quality", "blind", "strip", "shots"),
-    *("service", "sources", "cull", "enhance", "library", "jobs", "gpu"),
+    *("service", "soak", "sources", "cull", "enhance", "library", "batch", "jobs", "gpu"),
 )
 
 parser = argparse.ArgumentParser("python -m benchmarks", description="Filmstrip beside its peers.")
