@@ -10,8 +10,8 @@ from random import Random
 
 import numpy as np
 import scipy.linalg
+import scipy.optimize
 from PIL import Image
-from sklearn.linear_model import LogisticRegression
 
 from filmstrip.jobs.model.datasets import load_for_model, read_judgements
 from filmstrip.photos.parallel import map_photos
@@ -86,17 +86,23 @@ def fit_odds(
 ) -> dict[str, np.ndarray]:
     """A column for each kind of series, since edges agree only if the camera held still."""
     (still_pairs, look_alikes), (moving_pairs, strangers) = neighbours(still), neighbours(moving)
-    weights, biases = [], []
-    for matches, prior in ((still_pairs, _STILL_PRIOR), (moving_pairs, _MOVING_PRIOR)):
-        parts = matches, look_alikes, strangers
-        counts = np.array(list(map(len, parts)))
-        shares = np.repeat((1, _LOOK_ALIKE_SHARE, 1 - _LOOK_ALIKE_SHARE) / counts, counts)
-        fitted = LogisticRegression(alpha=0.1, max_iter=1000).fit(
-            np.concatenate(parts), np.repeat((True, False, False), counts), 4000 * shares
+    fits = [fit_logistic(pairs, look_alikes, strangers) for pairs in (still_pairs, moving_pairs)]
+    columns = np.stack(fits, axis=1)
+    return {"weights": columns[:-1], "bias": columns[-1] + (_STILL_PRIOR, _MOVING_PRIOR)}
+
+
+def fit_logistic(matches: np.ndarray, look_alikes: np.ndarray, strangers: np.ndarray) -> np.ndarray:
+    """Weights, then the bias. None is negative, or unlike colours could speak for a match."""
+
+    def loss(fit: np.ndarray) -> float:
+        parts = (matches, -1, 1), (look_alikes, 1, _LOOK_ALIKE_SHARE)
+        return sum(
+            share * np.logaddexp(0, sign * (pairs @ fit[:-1] + fit[-1])).mean()
+            for pairs, sign, share in (*parts, (strangers, 1, 1 - _LOOK_ALIKE_SHARE))
         )
-        weights.append(fitted.coef_[0])
-        biases.append(fitted.intercept_[0] + prior)
-    return {"weights": np.stack(weights, axis=1), "bias": np.array(biases)}
+
+    bounds = [(0, None)] * matches.shape[1] + [(None, None)]
+    return scipy.optimize.minimize(loss, np.zeros(len(bounds)), bounds=bounds, tol=1e-12).x
 
 
 def scenes(series: Series, seed: int) -> list[scene.Scene]:

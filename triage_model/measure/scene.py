@@ -127,13 +127,13 @@ class SceneTable:
         self._damages = np.array([scene.damage for scene in scenes])
 
     def evidence(self, row: int, others: slice) -> np.ndarray:
-        """Likeness of content, texture, edges and colour, and terms for a spoiled picture.
+        """Likeness of content, texture, edges and colour: for a sound pair, then a spoiled one.
 
-        Blur hides content and texture, so through those terms edges and colour count for more.
+        Blur and darkness hide texture, so in a spoiled pair the others count for more.
         """
         likeness = np.stack([view[others] @ view[row] for view in self._views], axis=1)
-        damage = np.maximum(self._damages[others], self._damages[row])
-        return np.concatenate([likeness, damage[:, None] * likeness], axis=1)
+        damage = np.maximum(self._damages[others], self._damages[row])[:, None]
+        return np.concatenate([(1 - damage) * likeness, damage * likeness], axis=1)
 
     def log_odds(self, row: int, others: slice) -> np.ndarray:
         """That each of the others shows the same scene, from a camera that held still or moved."""

@@ -26,7 +26,7 @@ _UNTIMED_COST = 2
 _STRICTNESS_COSTS: dict[Strictness, float] = {"loose": -1.5, "normal": 0, "strict": 2}
 # A wrong join costs a keeper, and a wrong split only adds one. So a link needs these log-odds, by
 # the size of the smaller side: a lone spoiled shot joins easily, and a run of shots does not.
-_JOINING_LOG_ODDS = (0, 2, 3)
+_JOINING_LOG_ODDS = (0, 2, 3, 3.5, 4)
 _MIN_LINK_LOG_ODDS = -3
 # Of those log-odds, what comes from the soundest photo of each side, and not from the link.
 _SOUNDEST_SHARE = 0.3
