@@ -39,6 +39,18 @@ def test_a_windows_main_scene_is_not_lost_to_a_sliver_of_the_next(tmp_path, orde
     assert frame_numbers(write(tmp_path, (media.blurred(first, 0.3), 50), (second, 70)), 2)[0] < 50
 
 
+def test_slides_are_told_apart_by_what_they_say(tmp_path):
+    def slide(letter):
+        picture, font = Image.new("RGB", media.SIZE, "white"), ImageFont.load_default(110)
+        ImageDraw.Draw(picture).text((160, 90), letter, "black", font, anchor="mm")
+        return picture
+
+    for letters in ("ACW", "CWA", "WAC"):
+        video = write(tmp_path, *zip(map(slide, letters), (68, 12, 40), strict=True))
+        first, second, third = frame_numbers(video, 3)
+        assert first < 68 <= second < 80 <= third
+
+
 def test_a_repeat_beats_a_blank_scene(tmp_path):
     video = write(tmp_path, (view(0), 70), (Image.new("RGB", media.SIZE), 50))
     assert frame_numbers(video, 2)[1] < 70

@@ -15,17 +15,19 @@ _LEVELS = np.arange(_LEVEL_COUNT, dtype=np.float32)
 _SAMPLED_SIDE_PX, _LAYOUT_SIDE_PX = 48, 16
 # Likeness at which frames may be of one scene, and at which they surely are.
 _SAME_SUBSTANCE = (0.6, 0.92)
-_SAME_LAYOUT = (0.33, 0.7)
+_SAME_LAYOUT, _SAME_GRAPHIC = (0.33, 0.7), (0.8, 0.92)
+# A camera's picture is never so flat unless it is burnt out or black, which is damage.
+_GRAPHIC_SHARE, _GRAPHIC_DAMAGE = 0.6, 0.4
 
 
 @dataclass(frozen=True)
 class Look:
-    """Two unit vectors."""
-
     substance: Floats
-    """What the picture shows, and its colours. It survives movement."""
+    """A unit vector of what the picture shows, and its colours. It survives movement."""
     layout: Floats
-    """Where it is light and dark. It survives blur and a wrong exposure."""
+    """A unit vector of where it is light and dark. It survives blur and a wrong exposure."""
+    is_graphic: bool = False
+    """Mostly one flat colour, as a slide or a screen is. All of those share their substance."""
 
     @classmethod
     def of(cls, picture: Pixels, assessment: Assessment) -> Self:
@@ -41,7 +43,10 @@ class Look:
         grey = whole.convert("L").resize((_LAYOUT_SIDE_PX,) * 2, Image.Resampling.BOX)
         # Steps, since most pictures share a light top or black bars.
         steps = np.concatenate([np.diff(np.asarray(grey, float), axis=a).ravel() for a in (0, 1)])
-        return cls(unit_vector(np.concatenate(parts)), unit_vector(np.cbrt(steps)))
+        # Black does not count, since it may be the bars beside an upright video.
+        flat_share = np.mean((levels[1:] == levels[:-1]).all(axis=1) & levels[1:].any(axis=1))
+        is_graphic = bool(flat_share >= _GRAPHIC_SHARE and assessment.damage <= _GRAPHIC_DAMAGE)
+        return cls(unit_vector(np.concatenate(parts)), unit_vector(np.cbrt(steps)), is_graphic)
 
 
 def same_scene(looks: Sequence[Look]) -> np.ndarray:
@@ -49,8 +54,11 @@ def same_scene(looks: Sequence[Look]) -> np.ndarray:
     substances = np.stack([look.substance for look in looks])
     layouts = np.stack([look.layout for look in looks])
     by_substance = np.interp(substances @ substances.T, _SAME_SUBSTANCE, (0, 1))
-    by_layout = np.interp(layouts @ layouts.T, _SAME_LAYOUT, (0, 1))
-    return np.asarray(np.maximum(by_substance, by_layout))
+    by_layout, as_graphics = (
+        np.interp(layouts @ layouts.T, bounds, (0, 1)) for bounds in (_SAME_LAYOUT, _SAME_GRAPHIC)
+    )
+    is_graphic = np.array([look.is_graphic for look in looks])
+    return np.where(is_graphic & is_graphic[:, None], as_graphics, np.fmax(by_substance, by_layout))
 
 
 def unit_vector(vector: np.ndarray) -> Floats:
