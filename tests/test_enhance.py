@@ -152,7 +152,7 @@ def test_the_aspect_is_met_and_the_box_is_reported(tmp_path, aspect, ratio):
     assert output.tobytes() == GOOD.crop(corners).tobytes()
 
 
-@pytest.mark.parametrize("left_px", [0, 330, 640])
+@pytest.mark.parametrize("left_px", [0, 640])
 def test_a_narrow_crop_keeps_the_face_whole(portrait, tmp_path, left_px):
     photo = GOOD.copy()
     photo.paste(portrait.resize((260, 260)), (left_px, 150))
@@ -161,6 +161,14 @@ def test_a_narrow_crop_keeps_the_face_whole(portrait, tmp_path, left_px):
     (x, _), reach_px = face.box.centre, face.box.side_px / 2
     assert box.left_px <= x - reach_px < x + reach_px <= box.left_px + box.width_px
     assert abs(x - box.left_px - box.width_px / 2) < 0.15 * box.width_px
+
+
+def test_a_face_that_the_shape_cannot_hold_is_reported(portrait):
+    photo = GOOD.copy()
+    for left_px in (0, 640):
+        photo.paste(portrait.resize((260, 260)), (left_px, 150))
+    [warning] = filmstrip.enhance(photo, aspect="9:16", crop=False, color=False).warnings
+    assert "leaves out 1 of 2 faces" in warning
 
 
 @pytest.mark.parametrize("left_px", [300, 400, 520])

@@ -104,6 +104,8 @@ def _run_many(arguments: argparse.Namespace, settings: dict[str, Any]) -> None:
     for option in ("compare", "server"):
         if getattr(arguments, option):
             raise OptionError(f"--{option} takes one photo, and a file for -o")
+    if "-" in arguments.photos:
+        raise OptionError("- reads one photo from standard input, and needs a file for -o")
     if arguments.output == "-" or arguments.output.lower().endswith(tuple(PHOTO_EXTENSIONS)):
         raise OptionError(f"{arguments.output}: for several photos or a folder, -o names a folder")
     with progress_bar("Enhancing") as show:

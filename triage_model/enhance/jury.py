@@ -47,11 +47,16 @@ class CropJury:
 
     @cached_property
     def mask(self) -> Floats:
-        """Where the subject is. Not every model can tell, and then the shipped one does."""
-        mask = self._judge.assess(self._pixels).result().subject
-        if mask is None:
-            mask = load_judge(device="cpu").assess(self._pixels).result().subject
-        return np.asarray(mask, np.float32)
+        """Where the subject is. Not every model can tell, and then the shipped one does.
+
+        A second look at the mirror image cancels some of the noise.
+        """
+        views = (self._pixels, np.ascontiguousarray(self._pixels[:, ::-1]))
+        seen = [one.result() for one in [*map(self._judge.assess, views)]]
+        if seen[0].subject is None:
+            seen = [load_judge(device="cpu").assess(view).result() for view in views]
+        own, mirrored = (np.asarray(one.subject, np.float32) for one in seen)
+        return np.asarray((own + mirrored[:, ::-1]) / 2, np.float32)
 
     @cached_property
     def _scenery(self) -> Scenery:

@@ -22,7 +22,7 @@ _MASK_FLOOR = 0.15
 # Thin parts, such as feet and trunks, are faint in a coarse mask.
 _FAINT_PART = 0.2
 _OUTLINE_MARGIN = 0.03
-_SURE = 0.6
+_LIKELY, _SURE = 0.4, 0.6
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class Subject:
     def stands_free(self) -> bool:
         """Whether the photographer framed all of it."""
         edges = np.concatenate([self.mask[[0, -1]], self.mask.T[[0, -1]]])
-        return self.is_distinct and bool(edges.max() < _SURE)
+        return self.is_distinct and bool(edges.max() < _LIKELY)
 
     def landmarks(self) -> np.ndarray:
         """The corners of faces, and the point."""
@@ -71,9 +71,11 @@ class Subject:
         return np.vstack([corners, *([self.point] if self.point else [])])
 
     def share_turned(self, crop: Crop, size: Size) -> float:
+        """How much of the subject the window holds, leaving out what is only doubtfully of it."""
         steps = (np.arange(len(self.mask)) + 0.5) / len(self.mask)
         inside = crop.contains(np.stack(np.meshgrid(steps, steps), axis=-1), size)
-        return float(self._weights[inside].sum())
+        weights = np.maximum(self.mask - _LIKELY, 1e-6)
+        return float(weights[inside].sum() / weights.sum())
 
     def shares_in(self, windows: Boxes) -> np.ndarray:
         """How much of the subject each window holds."""
