@@ -88,7 +88,7 @@ class Skim:
         footage = self._footage
         wanted_pts = footage.index.pts[self._frames.start + rows]
         for decoded in footage.frames(wanted_pts.tolist(), thread_count, rough=rough):
-            row = int(rows[max(wanted_pts.searchsorted(decoded.pts, "right") - 1, 0)])
+            row = int(rows[max(int(wanted_pts.searchsorted(decoded.pts, "right")) - 1, 0)])
             yield row, _shrink(footage.display.tiny(decoded.frame, _SAMPLED_SIZE))
 
 

@@ -120,7 +120,7 @@ def _best_first(
     # A take is worth its best frame, and within it every flaw counts in full.
     for take in np.unique(takes):
         rows = np.flatnonzero(takes == take)
-        values = rank_pictures(judge, [moments[row].evidence for row in rows]).values
+        values = rank_pictures(judge, [moments[row].evidence for row in rows.tolist()]).values
         worths[rows] = np.minimum(
             worths[rows].max() + values - values.max(), worths[rows] + _MAX_TASTE_COST
         )
