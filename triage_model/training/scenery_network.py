@@ -37,7 +37,8 @@ class SceneryReader(nn.Module):
     def forward(self, fine: Tensor, coarse: Tensor) -> Tensor:
         fine = self.fine(self._drop(fine, 0.2)).permute(0, 3, 1, 2)
         coarse = self.coarse(self._drop(coarse, 0.4)).permute(0, 3, 1, 2)
-        return fine + functional.interpolate(coarse, scale_factor=2, mode="bilinear")
+        maps: Tensor = fine + functional.interpolate(coarse, scale_factor=2, mode="bilinear")
+        return maps
 
     def _drop(self, maps: Tensor, share: float) -> Tensor:
         """Whole maps."""
