@@ -9,9 +9,9 @@ from scipy.stats import spearmanr
 
 import filmstrip
 from benchmarks.harness import print_table
+from filmstrip.disk.table import read_table
 from filmstrip.jobs.model.rated_crops import read_box, read_rated_crops
 from filmstrip.photos.load import load_photo
-from filmstrip.table import read_table
 from triage_model.enhance.jury import CropJury
 from triage_model.enhance.subject import areas
 from triage_model.runtime.judge import load_judge

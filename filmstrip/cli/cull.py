@@ -15,11 +15,11 @@ from filmstrip.cli.common import (
     progress_bar,
     say,
 )
+from filmstrip.disk.files import check_folder, real_path
+from filmstrip.disk.outputs import writing
 from filmstrip.export.json_report import result_json
-from filmstrip.files import check_folder, real_path
 from filmstrip.jobs.cull.settings import DEFAULT_MAX_GAP_S, Strictness
 from filmstrip.options import DEFAULT_MAX_SERIES_SIZE
-from filmstrip.outputs import writing
 
 
 def describe(parser: argparse.ArgumentParser) -> None:

@@ -5,7 +5,7 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from filmstrip.outputs import Outputs, check_can_fill
+from filmstrip.disk.outputs import Outputs, check_can_fill
 from triage_model.errors import OptionError, needs_extra
 from triage_model.training.metrics import Evaluation
 

@@ -14,6 +14,8 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from filmstrip.disk.files import read_bytes
+from filmstrip.disk.outputs import Outputs, write_atomically, writing
 from filmstrip.export.embedded_xmp import with_changed_xmp
 from filmstrip.export.keepers_record import KeepersRecord, Written
 from filmstrip.export.privacy import guards_of
@@ -25,8 +27,6 @@ from filmstrip.export.ratings import (
     without_decision,
 )
 from filmstrip.export.sidecars import Sidecar, read_sidecar, sidecars_of, update_sidecar
-from filmstrip.files import read_bytes
-from filmstrip.outputs import Outputs, write_atomically, writing
 from filmstrip.photos.album import Shot
 from filmstrip.photos.identity import digest, file_digest, identify
 from filmstrip.photos.keywords import existing_sidecars

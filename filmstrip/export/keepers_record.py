@@ -7,9 +7,9 @@ from pathlib import Path
 
 import msgspec
 
-from filmstrip.choices import Decision
-from filmstrip.files import read_bytes
-from filmstrip.outputs import write_atomically
+from filmstrip.disk.files import read_bytes
+from filmstrip.disk.outputs import write_atomically
+from filmstrip.photos.choices import Decision
 from filmstrip.photos.identity import Identity, find_again
 from triage_model.errors import InputError
 

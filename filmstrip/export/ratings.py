@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 from PIL import ExifTags, Image
 
-from filmstrip.choices import Decision
+from filmstrip.photos.choices import Decision
 from filmstrip.photos.damage import DAMAGE_ERRORS
 from filmstrip.photos.identity import Identity
 from filmstrip.photos.load import open_photo

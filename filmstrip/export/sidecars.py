@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from filmstrip.files import read_bytes
-from filmstrip.outputs import write_atomically
+from filmstrip.disk.files import read_bytes
+from filmstrip.disk.outputs import write_atomically
 from filmstrip.photos.album import Shot
 from filmstrip.photos.keywords import existing_sidecars
 from filmstrip.photos.twins import is_raw_file

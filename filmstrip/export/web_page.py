@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from urllib.parse import quote
 
-from filmstrip.files import real_path
+from filmstrip.disk.files import real_path
 
 
 def web_page(template: Path, data: object, *, parts: Path | None = None) -> bytes:

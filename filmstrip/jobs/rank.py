@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from filmstrip.files import StrPath
-from filmstrip.limits import check_series_size
+from filmstrip.disk.files import StrPath
+from filmstrip.options.limits import check_series_size
 from filmstrip.photos.examine import examine_photo
 from filmstrip.photos.parallel import map_photos
 from filmstrip.results.photos import RankedPhoto, Ranking

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from filmstrip.files import StrPath, check_readable
+from filmstrip.disk.files import StrPath, check_readable
 from filmstrip.photos.keywords import embedded_keywords, tags_for
 from filmstrip.photos.load import open_photo, to_upright_srgb
 from filmstrip.photos.parallel import map_photos

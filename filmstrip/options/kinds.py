@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, ClassVar, get_args
 
-from filmstrip.timecode import is_timecode
+from filmstrip.results.timecode import is_timecode
 from triage_model.errors import OptionError
 
 MAX_ASPECT = 10

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Self, TypedDict
 
-from filmstrip.files import StrPath, check_readable
-from filmstrip.limits import check_lut_size, check_window_count
+from filmstrip.disk.files import StrPath, check_readable
 from filmstrip.options import kinds
+from filmstrip.options.limits import check_lut_size, check_window_count
 from triage_model.errors import LimitError, OptionError
 
 Effort = Literal["fast", "balanced", "thorough"]

@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from filmstrip.files import real_path
-from filmstrip.folders import PICTURE_EXTENSIONS, VIDEO_EXTENSIONS, walk_files
-from filmstrip.limits import MAX_ALBUM_SIZE
+from filmstrip.disk.files import real_path
+from filmstrip.disk.folders import PICTURE_EXTENSIONS, VIDEO_EXTENSIONS, walk_files
+from filmstrip.options.limits import MAX_ALBUM_SIZE
 from filmstrip.photos.load import looks_like_photo
 from filmstrip.photos.twins import Recall, group_twins, is_raw_file
 from triage_model.errors import LimitError

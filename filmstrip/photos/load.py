@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from filmstrip.limits import MAX_PHOTO_PIXELS
+from filmstrip.options.limits import MAX_PHOTO_PIXELS
 from filmstrip.photos.colour_space import read_code_points, to_srgb
 from filmstrip.photos.damage import DAMAGE_ERRORS
 from filmstrip.photos.jpeg_end import reader_with_end_marker

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
     from PIL import Image
 
-    from filmstrip.timecode import Timecode
+    from filmstrip.results.timecode import Timecode
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,11 @@ from typing import Any, Self, Unpack
 
 import grpc
 
-from filmstrip.files import StrPath, read_bytes
+from filmstrip.disk.files import StrPath, read_bytes
 from filmstrip.jobs.enhance.delivery import EnhanceKeywords, deliver
 from filmstrip.jobs.summarize.delivery import DeliveryKeywords, plan_delivery
-from filmstrip.limits import MAX_SERIES_SIZE, check_series_size
 from filmstrip.options import EnhanceOptions, SummaryOptions
+from filmstrip.options.limits import MAX_SERIES_SIZE, check_series_size
 from filmstrip.photos.keywords import tags_for
 from filmstrip.results.enhancement import Enhancement
 from filmstrip.results.photos import Ranking, Scores

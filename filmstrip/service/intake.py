@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 from typing import BinaryIO
 
-from filmstrip.files import real_path
+from filmstrip.disk.files import real_path
 from filmstrip.service.messages.common import source_label
 from filmstrip.service.settings import Settings
 from filmstrip.service.spool import NO_ROOM, Disk, UploadFolder

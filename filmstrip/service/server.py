@@ -10,7 +10,7 @@ import prometheus_client
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from filmstrip.files import read_bytes
+from filmstrip.disk.files import read_bytes
 from filmstrip.service.address import Address
 from filmstrip.service.calls import CallKeeper
 from filmstrip.service.pool import WorkerPool

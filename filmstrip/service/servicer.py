@@ -6,7 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 import filmstrip
-from filmstrip.limits import (
+from filmstrip.options.limits import (
     MAX_FRAME_COUNT,
     MAX_FRAME_PIXELS,
     MAX_PHOTO_PIXELS,

@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from filmstrip.files import read_bytes
+from filmstrip.disk.files import read_bytes
 from triage_model.errors import OptionError
 
 TOKEN_VARIABLE = "FILMSTRIP_TOKEN"

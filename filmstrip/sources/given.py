@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
-from filmstrip.files import StrPath
+from filmstrip.disk.files import StrPath
 from filmstrip.sources.source import FileSource, Source
 from filmstrip.sources.streams import StreamSource
 from filmstrip.sources.url import Url, is_url

@@ -8,7 +8,7 @@ from io import BufferedReader
 from pathlib import Path, PurePath, PurePosixPath
 from typing import BinaryIO, Self, cast
 
-from filmstrip.files import check_readable
+from filmstrip.disk.files import check_readable
 from filmstrip.sources.url import Url
 
 

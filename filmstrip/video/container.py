@@ -12,10 +12,10 @@ from av.container import InputContainer
 from av.stream import Discard
 from av.video.stream import VideoStream
 
-from filmstrip.limits import MAX_FRAME_PIXELS
+from filmstrip.options.limits import MAX_FRAME_PIXELS
+from filmstrip.results.timecode import Timecode, standard_rate
 from filmstrip.sources.given import as_source
 from filmstrip.sources.source import Source
-from filmstrip.timecode import Timecode, standard_rate
 from filmstrip.video.timecode_track import timecode_track_rate
 from filmstrip.video.tracks import check_motion_jpeg, footage_stream, refuse_camera_raw
 from triage_model.errors import InputError, LimitError

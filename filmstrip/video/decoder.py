@@ -12,7 +12,7 @@ import av
 import numpy as np
 from av.video.frame import PictureType
 
-from filmstrip.limits import MAX_FRAME_PIXELS
+from filmstrip.options.limits import MAX_FRAME_PIXELS
 from filmstrip.video.container import OpenVideo, VideoFacts
 from filmstrip.video.frame_index import FrameIndex
 from filmstrip.video.index_scan import VideoPacket

@@ -6,7 +6,7 @@ import operator
 import av
 import numpy as np
 
-from filmstrip.limits import MAX_VIDEO_FRAMES
+from filmstrip.options.limits import MAX_VIDEO_FRAMES
 from filmstrip.video.container import OpenVideo, VideoFacts
 from filmstrip.video.frame_index import UNKNOWN_POSITION, FrameIndex, Keyframes
 from filmstrip.video.index_scan import (

@@ -8,7 +8,7 @@ from av.format import Flags
 from av.video.stream import VideoStream
 from numpy.typing import NDArray
 
-from filmstrip.limits import MAX_VIDEO_FRAMES
+from filmstrip.options.limits import MAX_VIDEO_FRAMES
 from filmstrip.video.container import OpenVideo, VideoFacts
 from filmstrip.video.frame_index import UNKNOWN_POSITION, FrameIndex, Integers, Keyframes
 from triage_model.errors import InputError, LimitError

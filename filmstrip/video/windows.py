@@ -7,7 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from filmstrip.limits import check_window_count
+from filmstrip.options.limits import check_window_count
 from filmstrip.video.container import VideoFacts
 from filmstrip.video.frame_index import FrameIndex
 

@@ -4,8 +4,8 @@ import struct
 from collections.abc import Callable
 from pathlib import Path
 
+from filmstrip.disk.files import read_bytes
 from filmstrip.export.embedded_xmp import heif, jpeg, tiff
-from filmstrip.files import read_bytes
 from filmstrip.photos.xmp import Packet
 
 # Lightroom ignores the sidecars of these. Cameras' own RAW formats are never written to.

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from filmstrip.export.timeline.model import Timeline
-from filmstrip.timecode import Timecode
+from filmstrip.results.timecode import Timecode
 from triage_model.errors import OptionError
 
 _MAX_EVENTS = 999

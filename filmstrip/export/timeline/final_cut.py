@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from filmstrip.colour.cicp import BT2020_PRIMARIES, HLG_TRANSFER, PQ_TRANSFER, is_hdr
 from filmstrip.export.timeline.model import Timeline
-from filmstrip.timecode import Timecode
+from filmstrip.results.timecode import Timecode
 
 _SIZE_NAMES = {
     (1280, 720): "720",

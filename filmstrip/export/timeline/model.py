@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from filmstrip.options import ExportOptions
 from filmstrip.results.summary import Summary, VideoInfo
-from filmstrip.timecode import Timecode, frame_count, standard_frame, standard_rate
+from filmstrip.results.timecode import Timecode, frame_count, standard_frame, standard_rate
 
 # Line breaks end a field in an EDL, and XML cannot hold control characters or lone surrogates.
 _UNWRITABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from filmstrip.choices import FORMAT_VERSION, Decision
+from filmstrip.disk.folders import VIEWER_PICTURES_SUFFIX
+from filmstrip.disk.outputs import write_atomically, writing
 from filmstrip.export.privacy import guards_of
 from filmstrip.export.web_page import link_from, quote_path, web_page
-from filmstrip.folders import VIEWER_PICTURES_SUFFIX
-from filmstrip.outputs import write_atomically, writing
+from filmstrip.photos.choices import FORMAT_VERSION, Decision
 from filmstrip.photos.identity import Identity
 from filmstrip.results.culling import CulledPhoto, Culling
 

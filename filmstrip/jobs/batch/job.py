@@ -14,14 +14,14 @@ from typing import Any, Unpack
 
 import msgspec
 
-from filmstrip.files import StrPath, read_bytes, refuse_url
+from filmstrip.disk.files import StrPath, read_bytes, refuse_url
+from filmstrip.disk.outputs import remove_unfinished
 from filmstrip.jobs.batch.executors import Submit, Task, cluster, local_processes
 from filmstrip.jobs.batch.library import Video, find_videos
 from filmstrip.jobs.batch.record import Stamp
 from filmstrip.jobs.batch.shelves import check_output, shelf_for, store_url
 from filmstrip.jobs.summarize.delivery import plan_delivery
 from filmstrip.options import DEFAULT_STALL_S, SummaryKeywords, check_count
-from filmstrip.outputs import remove_unfinished
 from filmstrip.results.library import BatchReport, Failure
 from filmstrip.sources.given import as_source
 from filmstrip.sources.url import Url, is_url

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from filmstrip.files import StrPath, check_folder
-from filmstrip.folders import VIDEO_EXTENSIONS, walk_files
+from filmstrip.disk.files import StrPath, check_folder
+from filmstrip.disk.folders import VIDEO_EXTENSIONS, walk_files
 from filmstrip.jobs.batch.record import Version
 from filmstrip.sources.url import Url, is_url, safe_name
 from triage_model.errors import InputError, OptionError

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import msgspec
 
-from filmstrip.files import real_path
+from filmstrip.disk.files import real_path
 from filmstrip.sources.source import Source
 from triage_model.errors import OutputError
 

@@ -13,9 +13,9 @@ from pathlib import Path
 
 from msgspec import structs
 
+from filmstrip.disk.outputs import check_can_fill, check_replaceable, write_atomically, writing
+from filmstrip.disk.provenance import remember
 from filmstrip.jobs.batch.record import Record, Stamp, record_name
-from filmstrip.outputs import check_can_fill, check_replaceable, write_atomically, writing
-from filmstrip.provenance import remember
 from filmstrip.results.summary import Summary
 from filmstrip.sources.url import Url, is_url
 from triage_model.errors import InputError, MissingInputError, OptionError, OutputError

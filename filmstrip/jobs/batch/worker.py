@@ -14,8 +14,8 @@ import msgspec
 import platformdirs
 from msgspec.structs import replace
 
+from filmstrip.disk.files import real_path
 from filmstrip.export.json_report import summary_json
-from filmstrip.files import real_path
 from filmstrip.jobs.batch.record import FORMAT_VERSION, Record, Stamp, content_mark
 from filmstrip.jobs.batch.shelves import Shelf, shelf_for
 from filmstrip.jobs.summarize.delivery import plan_delivery

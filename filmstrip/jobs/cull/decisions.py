@@ -5,13 +5,13 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from filmstrip.choices import Choices, Decision, Outcome
 from filmstrip.export.keepers_record import KeepersRecord
 from filmstrip.export.ratings import noted_decision
 from filmstrip.export.sidecars import read_sidecar
 from filmstrip.jobs.cull.members import Member
 from filmstrip.jobs.cull.survey import AlbumPhoto
 from filmstrip.jobs.cull.surveying import Album
+from filmstrip.photos.choices import Choices, Decision, Outcome
 from filmstrip.photos.identity import find_again
 from filmstrip.photos.keywords import existing_sidecars
 from triage_model.errors import InputError

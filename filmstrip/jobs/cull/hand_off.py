@@ -3,15 +3,15 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from filmstrip.choices import Decision
+from filmstrip.disk.files import real_path
+from filmstrip.disk.outputs import check_can_fill
 from filmstrip.export.keepers import copy_keeper, remove_copies
 from filmstrip.export.keepers_record import KeepersRecord
 from filmstrip.export.ratings import Marks, marks_for, note_decision
 from filmstrip.export.sidecars import Sidecar, read_sidecar, sidecars_of, update_sidecar
-from filmstrip.files import real_path
 from filmstrip.jobs.cull.survey import AlbumPhoto
 from filmstrip.jobs.cull.surveying import Album
-from filmstrip.outputs import check_can_fill
+from filmstrip.photos.choices import Decision
 from filmstrip.results.culling import Culling
 from triage_model.errors import InputError, OptionError, OutputError
 

@@ -4,8 +4,8 @@ import dataclasses
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from filmstrip.choices import read_choices
-from filmstrip.files import StrPath, check_folder, output_paths
+from filmstrip.disk.files import StrPath, check_folder, output_paths
+from filmstrip.disk.outputs import Outputs
 from filmstrip.jobs.cull.cache import SurveyCache
 from filmstrip.jobs.cull.decisions import gather_decisions
 from filmstrip.jobs.cull.hand_off import check_keepers_dir, hand_off, open_keepers
@@ -16,7 +16,7 @@ from filmstrip.jobs.cull.suggestions import Quota
 from filmstrip.jobs.cull.surveying import survey_album
 from filmstrip.jobs.cull.verdicts import judge_album
 from filmstrip.options import DEFAULT_MAX_SERIES_SIZE
-from filmstrip.outputs import Outputs
+from filmstrip.photos.choices import read_choices
 from filmstrip.results.culling import Culling
 from triage_model.runtime.judge import Device, load_judge
 

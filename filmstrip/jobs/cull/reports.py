@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from filmstrip.choices import Decision
+from filmstrip.disk.outputs import Outputs, check_extension
 from filmstrip.export.json_report import result_json
 from filmstrip.export.spreadsheet import culling_csv
 from filmstrip.export.viewer.page import Artwork, write_viewer
 from filmstrip.jobs.cull.cache import SurveyCache
 from filmstrip.jobs.cull.surveying import Album
-from filmstrip.outputs import Outputs, check_extension
+from filmstrip.photos.choices import Decision
 from filmstrip.results.culling import Culling
 
 _EXTENSIONS = (".html", ".json", ".csv")

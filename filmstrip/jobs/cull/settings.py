@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Literal, get_args
 
-from filmstrip.limits import check_series_size
 from filmstrip.options import check_count
+from filmstrip.options.limits import check_series_size
 from triage_model.errors import OptionError
 
 Strictness = Literal["loose", "normal", "strict"]

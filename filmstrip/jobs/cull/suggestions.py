@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from filmstrip.choices import Decision
 from filmstrip.jobs.cull.best import Entrant, choose_varied
 from filmstrip.jobs.cull.members import Member
 from filmstrip.options import check_count
+from filmstrip.photos.choices import Decision
 from triage_model.errors import OptionError
 
 

@@ -4,9 +4,9 @@ import math
 from collections.abc import Mapping, Sequence, Set
 from pathlib import Path
 
-from filmstrip.choices import Decision, Outcome
 from filmstrip.jobs.cull.members import Member
 from filmstrip.jobs.cull.suggestions import Quota, suggest
+from filmstrip.photos.choices import Decision, Outcome
 from filmstrip.results.culling import CulledPhoto, CulledSeries, Verdict
 from triage_model.ranking.policy import CLEAR_LEAD
 

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
-from filmstrip.files import StrPath, real_path
+from filmstrip.disk.files import StrPath, real_path
+from filmstrip.disk.outputs import Outputs, check_extension
 from filmstrip.options import PHOTO_EXTENSIONS, EnhanceOptions, StillFormat, parse_aspect
-from filmstrip.outputs import Outputs, check_extension
 from filmstrip.results.enhancement import Enhancement
 from filmstrip.sources.given import as_source
 from filmstrip.sources.source import Source

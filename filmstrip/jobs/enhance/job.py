@@ -2,7 +2,7 @@
 
 from typing import Unpack
 
-from filmstrip.files import StrPath
+from filmstrip.disk.files import StrPath
 from filmstrip.jobs.enhance.delivery import EnhanceKeywords, deliver
 from filmstrip.jobs.enhance.editing import edit_photo
 from filmstrip.results.enhancement import Enhancement

@@ -8,13 +8,13 @@ from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import Unpack
 
-from filmstrip.files import StrPath, real_path
+from filmstrip.disk.files import StrPath, real_path
+from filmstrip.disk.outputs import Outputs, check_can_fill
 from filmstrip.jobs.enhance.delivery import EditKeywords, check_free, make_options
 from filmstrip.jobs.enhance.editing import edit_photo
 from filmstrip.jobs.enhance.series import find_looks
-from filmstrip.limits import MAX_ALBUM_SIZE
 from filmstrip.options import PHOTO_EXTENSIONS
-from filmstrip.outputs import Outputs, check_can_fill
+from filmstrip.options.limits import MAX_ALBUM_SIZE
 from filmstrip.photos.album import find_shots
 from filmstrip.photos.parallel import map_photos
 from filmstrip.results.enhancement import EnhancedPhoto, Enhancements

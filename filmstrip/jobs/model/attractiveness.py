@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
+from filmstrip.disk.outputs import Outputs
+from filmstrip.disk.table import Row, read_table
 from filmstrip.jobs.score import sample_photo
-from filmstrip.outputs import Outputs
 from filmstrip.photos.keywords import sidecar_keywords
 from filmstrip.photos.parallel import map_photos
-from filmstrip.table import Row, read_table
 from triage_model.attractiveness.descriptor import extract_descriptor_network
 from triage_model.errors import InputError
 from triage_model.runtime.judge import Device, load_judge

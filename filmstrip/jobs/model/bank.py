@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
+from filmstrip.disk.outputs import Outputs
 from filmstrip.jobs.model.datasets import load_for_model, read_judgements
 from filmstrip.jobs.model.edits import read_edits
 from filmstrip.jobs.model.rated_crops import RatedCrops, holds_rated_crops, read_rated_crops
-from filmstrip.outputs import Outputs
 from filmstrip.photos.parallel import map_photos
 from triage_model.enhance.bank import Bank
 from triage_model.enhance.crop import Crop

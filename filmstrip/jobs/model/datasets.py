@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from filmstrip.choices import locate_photos, read_choices
-from filmstrip.limits import check_series_size
+from filmstrip.disk.table import Row, read_table, read_text
+from filmstrip.options.limits import check_series_size
+from filmstrip.photos.choices import locate_photos, read_choices
 from filmstrip.photos.load import load_photo
-from filmstrip.table import Row, read_table, read_text
 from triage_model.errors import InputError, MissingInputError
 from triage_model.pictures import SOURCE_PIXELS
 from triage_model.ranking.bradley_terry import fit_strengths, sigmoid

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from filmstrip.disk.table import read_table
 from filmstrip.photos.album import find_shots
-from filmstrip.table import read_table
 from triage_model.errors import InputError
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from filmstrip.table import Row, read_table
+from filmstrip.disk.table import Row, read_table
 
 EDGES = ("left", "top", "right", "bottom")
 

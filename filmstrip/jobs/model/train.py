@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from filmstrip.files import check_readable, real_path
+from filmstrip.disk.files import check_readable, real_path
 from filmstrip.jobs.model.datasets import load_for_model, read_judgements
 from triage_model.errors import InputError, OptionError, OutputError
 from triage_model.pictures import fine_pixels

@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Unpack, cast
 
+from filmstrip.disk.files import StrPath, real_path, refuse_url
+from filmstrip.disk.outputs import Outputs
 from filmstrip.export.formats import for_outputs, format_of
 from filmstrip.export.web_page import link_from, quote_path
-from filmstrip.files import StrPath, real_path, refuse_url
 from filmstrip.jobs.summarize import naming
 from filmstrip.jobs.summarize.unfolding import File, PickSource, unfold
 from filmstrip.options import ExportOptions, SummaryKeywords, SummaryOptions
-from filmstrip.outputs import Outputs
 from filmstrip.results.summary import Pick, Summary
 from filmstrip.sources.source import FileSource, Source
 from triage_model.errors import OptionError, OutputError

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from typing import Unpack
 
-from filmstrip.files import StrPath
+from filmstrip.disk.files import StrPath
 from filmstrip.jobs.summarize.delivery import DeliveryKeywords, plan_delivery
 from filmstrip.options import SUMMARY_OPTIONS
 from filmstrip.results.summary import Summary

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from filmstrip.disk.outputs import writing
+from filmstrip.disk.provenance import Origin, is_from_another
 from filmstrip.export.formats import format_of
 from filmstrip.options import SummaryOptions
-from filmstrip.outputs import writing
-from filmstrip.provenance import Origin, is_from_another
 from filmstrip.sources.source import Source
 
 # A name holds 255 bytes, and this leaves room for what follows the stem.

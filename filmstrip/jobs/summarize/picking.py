@@ -6,7 +6,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from filmstrip.files import StrPath
+from filmstrip.disk.files import StrPath
 from filmstrip.jobs.summarize.choosers import Due, chooser_for
 from filmstrip.jobs.summarize.contest import Candidate
 from filmstrip.jobs.summarize.dissolves import NEIGHBOUR_COUNT

@@ -22,9 +22,9 @@ from filmstrip.results.summary import (
     Thumbnail,
     VideoInfo,
 )
+from filmstrip.results.timecode import Timecode
 from filmstrip.service.messages.common import file_chunks
 from filmstrip.service.messages.summary_options import picture_format, to_duration
-from filmstrip.timecode import Timecode
 from filmstrip.v1 import filmstrip_pb2 as pb
 
 

@@ -10,7 +10,7 @@ import filmstrip
 from filmstrip.cli.main import main
 from tests import media
 from tests.serving import running_server
-from tests.test_released_models import released_model
+from tests.triage_model.test_released_models import released_model
 from triage_model.attractiveness.features import visual_features
 
 XMP = (

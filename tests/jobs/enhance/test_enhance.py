@@ -2,7 +2,6 @@
 
 import io
 import json
-from pathlib import Path
 
 import av
 import numpy as np
@@ -12,11 +11,11 @@ from hypothesis import strategies as st
 from PIL import Image, ImageCms
 
 import filmstrip
+from filmstrip.disk.table import read_table
 from filmstrip.photos.deep import read_deep
 from filmstrip.photos.load import load_photo
 from filmstrip.sources.given import as_source
-from filmstrip.table import read_table
-from tests import media
+from tests import RELEASED, media
 from tests.albums import needs_exiftool, read_tags, write_tags
 from triage_model.colour import to_lab
 from triage_model.enhance.bank import read_bank
@@ -261,7 +260,7 @@ def test_a_raw_file_with_no_large_preview_is_enhanced_at_full_size(tmp_path):
 
 
 def test_a_bank_of_the_first_release_opens_whole_and_teaches_its_look(tmp_path):
-    path = Path(__file__).with_name("released") / "edits.bank"
+    path = RELEASED / "edits.bank"
     bank = read_bank(path)
     with np.load(path) as stored:
         for name in stored.keys() - {"format_version", "model_fingerprint"}:

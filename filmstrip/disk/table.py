@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from filmstrip.files import check_readable
+from filmstrip.disk.files import check_readable
 from triage_model.errors import InputError
 
 _FILE_SYNONYMS = dict.fromkeys(("photo", "path", "filename", "file name", "image"), "file")

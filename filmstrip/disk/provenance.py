@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from filmstrip.files import real_path
+from filmstrip.disk.files import real_path
 
 # A larger file is taken to be somebody else's without being read.
 _MAX_FILE_BYTES = 1 << 29

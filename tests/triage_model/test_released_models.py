@@ -5,19 +5,17 @@ The folder's large tensors are zeros or a repeated pattern, so that it packs sma
 
 import json
 import tarfile
-from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import ImageEnhance
 
 import filmstrip
-from tests import media
+from tests import RELEASED, media
 from triage_model.pictures import resize_for_model
 from triage_model.runtime.judge import load_judge
 from triage_model.runtime.model_folder import open_model_folder
 
-RELEASED = Path(__file__).with_name("released")
 RESULTS = json.loads((RELEASED / "model_results.json").read_text())
 
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import filmstrip
-from filmstrip.timecode import Timecode
+from filmstrip.results.timecode import Timecode
 from tests import media
 
 NTSC = Fraction(30000, 1001)

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import filmstrip
-from filmstrip.outputs import Outputs, remove_unfinished
+from filmstrip.disk.outputs import Outputs, remove_unfinished
 from tests import media
 from tests.conftest import FILMSTRIP
 
@@ -121,7 +121,7 @@ def test_an_output_is_no_more_readable_than_its_input(workspace, mode):
 
 def test_only_a_dead_process_loses_its_unfinished_files(workspace):
     code = (
-        "import os, pathlib, filmstrip.outputs as o;"
+        "import os, pathlib, filmstrip.disk.outputs as o;"
         "o.Outputs().write(pathlib.Path('dead'), b'x'); os._exit(0)"
     )
     subprocess.run([sys.executable, "-c", code], cwd=workspace, check=True)

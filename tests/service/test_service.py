@@ -18,11 +18,9 @@ from PIL import Image
 import filmstrip
 from filmstrip.export.formats import FORMATS
 from filmstrip.v1 import filmstrip_pb2 as pb
-from tests import media
+from tests import ROOT, media
 from tests.albums import contents
 from tests.serving import by_path, picks_of, running_server, upload, wait_for
-
-ROOT = Path(__file__).parents[1]
 
 
 @pytest.fixture(scope="module")

@@ -9,9 +9,9 @@ from typing import Literal
 
 import msgspec
 
-from filmstrip.folders import walk_files
+from filmstrip.disk.folders import walk_files
+from filmstrip.disk.table import read_text
 from filmstrip.photos.identity import Identity, file_digest, identify
-from filmstrip.table import read_text
 from triage_model.errors import InputError
 
 FORMAT_VERSION = 2

@@ -13,7 +13,7 @@ import trustme
 from filmstrip import InputError, MissingInputError, OutputError
 from filmstrip.sources import remote, stores
 from filmstrip.sources.url import AllowList, ForbiddenUrlError, Url
-from tests.test_fetching import DATA, ODD_KEY, fetch
+from tests.sources.test_fetching import DATA, ODD_KEY, fetch
 from tests.web import WebServer, confine_stores, listening, rclone
 
 AZURE_KEY = base64.b64encode(b"sesame").decode()

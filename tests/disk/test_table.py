@@ -3,7 +3,7 @@
 import pytest
 
 from filmstrip import InputError
-from filmstrip.table import read_table
+from filmstrip.disk.table import read_table
 
 TITLES = [
     '"Ratings, spring 2026",,',

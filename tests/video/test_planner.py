@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from filmstrip.timecode import Timecode
+from filmstrip.results.timecode import Timecode
 from filmstrip.video.container import VideoFacts
 from filmstrip.video.frame_index import FrameIndex, Keyframes
 from filmstrip.video.planner import Planner, PoorWindow

@@ -13,7 +13,7 @@ from selenium.webdriver import ActionChains
 
 import filmstrip
 from filmstrip.jobs.model.datasets import read_judgements
-from tests import browsers, media
+from tests import RELEASED, browsers, media
 from tests.albums import kept, landscape, save_choices, save_shot, write_album
 from tests.browsers import DESKTOP, PHONE
 from tests.serving import wait_for
@@ -138,7 +138,7 @@ def test_an_applied_file_overtakes_the_browser_and_loses_nothing(tab, album):
 
 
 def test_choices_that_a_browser_stored_in_format_1_are_offered(tab, plain):
-    saved = json.loads((Path(__file__).parent / "released" / "choices.json").read_text())
+    saved = json.loads((RELEASED / "choices.json").read_text())
     tab.open(plain)
     key = f"filmstrip:{plain.with_name('album')}"
     tab.run("localStorage.setItem(...arguments)", key, json.dumps(saved["choices"]))

@@ -1,6 +1,6 @@
 """The sample clips' picks are pinned, so that no change moves them unseen.
 
-After looking at the new picks, pin them with `python -m tests.test_golden_picks`.
+After looking at the new picks, pin them with `python -m tests.jobs.summarize.test_golden_picks`.
 """
 
 import json

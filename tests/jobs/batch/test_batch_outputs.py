@@ -10,11 +10,11 @@ import pytest
 
 import filmstrip
 from filmstrip.jobs.batch.record import Record
-from tests import media
+from tests import RELEASED, media
 from tests.web import S3_SECRET, WebServer, rclone, sign_in_to_s3
 
 QUICK = {"n": 2, "effort": "fast", "workers": 1}
-RELEASED = Path(__file__).parent / "released" / "batch"
+RELEASED_BATCH = RELEASED / "batch"
 
 
 def card(folder, number):
@@ -91,7 +91,7 @@ def test_two_batches_at_once_share_a_folder(tmp_path):
 
 
 def test_a_released_record_opens_whole_and_its_unedited_files_are_ours(tmp_path):
-    shutil.copytree(RELEASED, tmp_path, dirs_exist_ok=True)
+    shutil.copytree(RELEASED_BATCH, tmp_path, dirs_exist_ok=True)
     path = tmp_path / "strips" / "clip.mp4.filmstrip.json"
     written = json.loads(path.read_bytes())
     assert json.loads(Record.parse(path.read_bytes()).to_bytes()) == written
@@ -109,7 +109,7 @@ def test_a_released_record_opens_whole_and_its_unedited_files_are_ours(tmp_path)
 
 
 def test_a_record_is_damaged_or_later_or_holds_any_file_name():
-    written = json.loads((RELEASED / "strips" / "clip.mp4.filmstrip.json").read_bytes())
+    written = json.loads((RELEASED_BATCH / "strips" / "clip.mp4.filmstrip.json").read_bytes())
 
     def parse(**changes):
         return Record.parse(json.dumps(written | changes).encode())

@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from filmstrip.files import real_path
+from filmstrip.disk.files import real_path
 
 VIEWER_PICTURES_SUFFIX = ".filmstrip-pictures"
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import filmstrip
 from filmstrip.jobs.model.datasets import read_judgements
 from filmstrip.photos.identity import Identity, find_again
-from tests import media
+from tests import RELEASED, media
 from tests.albums import (
     kept,
     landscape,
@@ -23,7 +23,7 @@ from tests.albums import (
     write_tags,
 )
 
-RELEASED = Path(__file__).parent / "released" / "choices.json"
+RELEASED_CHOICES = RELEASED / "choices.json"
 
 
 @pytest.fixture
@@ -37,11 +37,11 @@ def choices(album):
 
 
 def test_choices_of_format_1_open_whole(album, tmp_path):
-    culling = filmstrip.cull(album, choices=RELEASED)
+    culling = filmstrip.cull(album, choices=RELEASED_CHOICES)
     assert kept(culling) == ["a1_soft", "b1_sharp", "b2_blurred"]
     assert all(series.is_chosen for series in culling.series)
     moved = tmp_path / "choices.json"
-    moved.write_text(RELEASED.read_text().replace("/tmp/album", "album"))
+    moved.write_text(RELEASED_CHOICES.read_text().replace("/tmp/album", "album"))
     [series] = read_judgements(moved)
     assert [path.stem for path in series.paths] == ["a1_soft", "a2_sharp", "a3_blurred"]
 
@@ -49,7 +49,7 @@ def test_choices_of_format_1_open_whole(album, tmp_path):
 def test_format_1_drops_no_stranger_that_has_taken_a_name(album, tmp_path):
     save_shot(album / "a3_blurred.jpg", landscape(4), 900)
     save_shot(album / "c1.jpg", landscape(3), 10**8)
-    old = shutil.copy(RELEASED, tmp_path)
+    old = shutil.copy(RELEASED_CHOICES, tmp_path)
     os.utime(old, (1.8e9, 1.8e9))
     assert {"a3_blurred", "c1"} < set(kept(filmstrip.cull(album, choices=old)))
 

@@ -12,8 +12,8 @@ from pathlib import Path
 from types import TracebackType
 from typing import BinaryIO, Self
 
-from filmstrip.files import real_path, refuse_url
-from filmstrip.provenance import Origin, is_ours, remember
+from filmstrip.disk.files import real_path, refuse_url
+from filmstrip.disk.provenance import Origin, is_ours, remember
 from triage_model.errors import OptionError, OutputError
 
 _ABANDONED_AFTER_S = 24 * 3600
