@@ -9,7 +9,7 @@ from triage_model.pictures import Floats, Pixels, is_model_size, pad_for_encoder
 from triage_model.runtime.devices import core_count
 from triage_model.runtime.judge import Assessment, Judge
 from triage_model.runtime.model_folder import ENCODER_FILE, HEAD_FILE, ModelFolder
-from triage_model.runtime.onnx_session import load_session
+from triage_model.runtime.onnx_session import import_runtime, load_session
 
 
 class OnnxJudge(Judge):
@@ -18,7 +18,8 @@ class OnnxJudge(Judge):
     def __init__(self, folder: ModelFolder) -> None:
         self.fingerprint, self._encoder_name = folder.fingerprint, folder.encoder_name
         self._pool = ThreadPoolExecutor(core_count(), "judge")
-        # Loaded in the background, while the caller starts to decode.
+        # An import would only take turns with the caller's. Loading does run beside them.
+        import_runtime()
         self._encoder = self._pool.submit(load_session, folder.path / ENCODER_FILE)
         self._head = self._pool.submit(load_session, folder.path / HEAD_FILE)
 

@@ -1,6 +1,7 @@
 """The two ways from what windows offer to winners: one from each window, or the best of all."""
 
 import functools
+import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Protocol
 
@@ -22,7 +23,9 @@ class Chooser(Protocol):
     equal_window_count: int
     """How many to search, unless the options cut the video in another way."""
 
-    def add(self, reading: Reading, windows: Sequence[Sequence[Offer]]) -> Iterable[Due]:
+    def add(
+        self, reading: Reading, windows: Sequence[Sequence[Offer]], *, are_last: bool
+    ) -> Iterable[Due]:
         """Windows come in time order, and so do the winners."""
 
     def finish(self, reading: Reading, *, is_last: bool) -> Iterable[Due]:
@@ -44,8 +47,12 @@ class _OneFromEach:
         self._previous: Candidate | None = None
         self.equal_window_count = window_count
 
-    def add(self, reading: Reading, windows: Sequence[Sequence[Offer]]) -> Iterable[Due]:
-        return self._winners(reading, self._strip.add(windows))
+    def add(
+        self, reading: Reading, windows: Sequence[Sequence[Offer]], *, are_last: bool
+    ) -> Iterable[Due]:
+        # In one round, so that no core waits between two.
+        rest = self._strip.finish() if are_last else ()
+        return self._winners(reading, itertools.chain(self._strip.add(windows), rest))
 
     def finish(self, reading: Reading, *, is_last: bool) -> Iterable[Due]:
         return self._winners(reading, self._strip.finish())
@@ -64,7 +71,9 @@ class _BestOfAll:
         self._judge, self._highlights = judge, Highlights(judge, count)
         self.equal_window_count = self._highlights.window_count
 
-    def add(self, reading: Reading, windows: Sequence[Sequence[Offer]]) -> Iterable[Due]:
+    def add(
+        self, reading: Reading, windows: Sequence[Sequence[Offer]], *, are_last: bool
+    ) -> Iterable[Due]:
         offers = [offer for window in windows for offer in window]
         for offer, final in zip(offers, _finals(self._judge, reading, offers), strict=True):
             self._highlights.enter(reading.footage, offer, final)

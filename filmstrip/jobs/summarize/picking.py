@@ -88,7 +88,7 @@ class Picker:
         for some in rounds:
             tasks = (functools.partial(self._present, presenter(), due) for due in some)
             yield from reading.pool.map(operator.call, tasks, buffersize=footage.thread_count)
-        if tally.settled_count == tally.window_count:
+        if tally.is_complete:
             tally.check(footage)
             warnings = tally.warnings(footage, self._options, pick_count())
             self._report = Report(presenter().video_info(), (*warnings, *presenter().warnings()))
@@ -127,13 +127,14 @@ class Picker:
             tally.settled_count += len(contests)
             tally.filled_count += len(filled)
             tally.settled_until_s = contests[-1].window.end_s
-            yield self._chooser.add(reading, make_offers(self._judge, filled, latest))
+            offers = make_offers(self._judge, filled, latest)
+            yield self._chooser.add(reading, offers, are_last=tally.is_complete)
             latest = [
                 replace(one, frame=None) for one in contests[-1].in_time_order()[-NEIGHBOUR_COUNT:]
             ]
-            del contests[:], filled  # Frees their frames while the next batch is awaited.
+            del contests[:], filled, offers  # Frees their frames while the next batch is awaited.
             footage.close_spare_decoders()
-        yield self._chooser.finish(reading, is_last=tally.settled_count == tally.window_count)
+        yield self._chooser.finish(reading, is_last=tally.is_complete)
 
     def _present(self, presenter: Presenter, due: Due) -> Picked:
         winner = due()

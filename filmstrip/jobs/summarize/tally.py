@@ -18,6 +18,10 @@ class Tally:
     settled_until_s: Fraction | None = None
     shows_something: bool = False
 
+    @property
+    def is_complete(self) -> bool:
+        return self.settled_count == self.window_count
+
     def check(self, footage: Footage) -> None:
         if not self.window_count:
             index = footage.index
