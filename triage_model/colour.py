@@ -1,4 +1,4 @@
-"""sRGB and CIELAB under D65."""
+"""Luma, and sRGB and CIELAB under D65."""
 
 import numpy as np
 
@@ -6,6 +6,8 @@ from triage_model.pictures import Floats, Pixels
 
 LUMA_WEIGHTS = np.array([0.299, 0.587, 0.114], np.float32)
 
+# What lies between bars is at least this share of each side.
+_BAR_LEVEL, _MIN_BARRED_SHARE = 6, 0.25
 # Linear sRGB to XYZ, with each row divided by the white point's value.
 _TO_XYZ = np.array(
     [
@@ -34,3 +36,15 @@ def lab_histogram(pixels: Pixels, bin_count: int = 16) -> Floats:
         for values, limits in zip(channels, _LAB_RANGES, strict=True)
     ]
     return np.asarray(np.divide(counts, channels.shape[1]), np.float32)
+
+
+def without_bars(luma: Floats) -> Floats:
+    """Black bars are no part of the exposure."""
+    rows, columns = (np.flatnonzero(luma.max(axis=axis) > _BAR_LEVEL) for axis in (1, 0))
+    if min(len(rows) / luma.shape[0], len(columns) / luma.shape[1]) < _MIN_BARRED_SHARE:
+        return luma
+    return luma[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+
+
+def mean_level(picture: Pixels) -> float:
+    return float(without_bars(picture[::8, ::8].astype(np.float32) @ LUMA_WEIGHTS).mean())

@@ -72,6 +72,15 @@ def test_each_term_decides_and_is_the_reason(worse, fault, praise):
     assert reasons_for_loser(standings, 1, 0) == (fault,)
 
 
+@pytest.mark.parametrize("level", [30, 210])
+def test_a_smile_is_lost_in_darkness_or_glare_unless_the_shot_is_sound(level):
+    def lead(level, damage):
+        smile = picture(face(smiling=1), strength=-0.5, damage=damage, level=level)
+        return np.diff(rank(picture(PLAIN, damage=0.05), smile).values)[0]
+
+    assert lead(level, 0.16) < 0 < min(lead(128, 0.16), lead(level, 0.05))
+
+
 def test_a_smaller_subject_is_no_fault_in_another_view():
     assert np.ptp(rank(picture(), picture(rows=slice(4, 6), layout=(0, 1))).values) == 0
 

@@ -4,11 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from triage_model.colour import LUMA_WEIGHTS
+from triage_model.colour import LUMA_WEIGHTS, without_bars
 from triage_model.pictures import Floats, Pixels
 
 _TILE_PX = 32
-_BAR_LEVEL = 6
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,7 @@ class Signals:
 
 def measure(picture: Pixels) -> Signals:
     """Measure a picture at model size."""
-    luma = _without_bars(picture.astype(np.float32) @ LUMA_WEIGHTS)
+    luma = without_bars(picture.astype(np.float32) @ LUMA_WEIGHTS)
     noise_levels = _noise_levels(luma)
     return Signals(
         sharpness=_sharpness(luma, noise_levels),
@@ -77,11 +76,3 @@ def _tile_means(values: Floats, side_px: int) -> Floats:
     rows, columns = (length // side_px for length in values.shape)
     bands = values[: rows * side_px, : columns * side_px].reshape(rows, side_px, -1).sum(axis=1)
     return np.asarray(bands.reshape(-1, side_px).sum(axis=1) / side_px**2, dtype=np.float32)
-
-
-def _without_bars(luma: Floats) -> Floats:
-    """Black bars are no part of the exposure."""
-    rows, columns = (np.flatnonzero(luma.max(axis=axis) > _BAR_LEVEL) for axis in (1, 0))
-    if min(len(rows), len(columns)) < 2 * _TILE_PX:
-        return luma
-    return luma[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]

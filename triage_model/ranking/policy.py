@@ -1,7 +1,8 @@
 """The one ranking: which picture is best, for frames, photos, posters and trial edits alike."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from types import MappingProxyType
 
 import numpy as np
@@ -12,6 +13,8 @@ from triage_model.ranking import subject_measures as subjects
 from triage_model.ranking.evidence import Evidence, Field
 from triage_model.ranking.term import Alone, Term
 from triage_model.runtime.judge import Assessment, Judge
+
+type _Bounds = tuple[float, float]
 
 # In log-odds. The first two are fitted with the network, and the third on rated crops. No labels
 # exist for the rest.
@@ -48,7 +51,11 @@ CLEAR_LEAD = 0.4
 _FAULTS = ("lettering", "dissolve", "fine focus", "closed eyes", "soft face", "hidden face")
 _FRAMINGS = ("framing", "cut subject", "missing subject")
 _LOOKS = tuple(name for name in TERMS if name not in (*_FAULTS, *_FRAMINGS, "preference"))
-_VOIDING_DAMAGE = {_FAULTS: (0.2, 0.4), _LOOKS: (0.06, 0.24), _FRAMINGS: (0.03, 0.15)}
+_VOIDING_DAMAGE: dict[tuple[str, ...], tuple[Callable[[Assessment], float], _Bounds]] = {
+    _FAULTS: (attrgetter("damage"), (0.2, 0.4)),
+    _LOOKS: (pictures.obscurity, (0.06, 0.24)),
+    _FRAMINGS: (attrgetter("damage"), (0.03, 0.15)),
+}
 
 
 @dataclass(frozen=True)
@@ -68,8 +75,8 @@ def rank_pictures(
     """The standings, in the order given. That order makes no difference to them."""
     field = Field(judge, evidence, is_one_scene)
     terms = {name: term.weight * term.measure(field) for name, term in TERMS.items()}
-    damages = np.array([picture.assessment.damage for picture in evidence])
-    for names, bounds in _VOIDING_DAMAGE.items():
+    for names, (damage_of, bounds) in _VOIDING_DAMAGE.items():
+        damages = np.array([damage_of(picture.assessment) for picture in evidence])
         merits = np.sum([terms[name] for name in names], axis=0)
         voided = _voided(merits[:, None] - merits, damages[:, None] - damages, bounds)
         terms["preference"] -= voided.max(axis=1)
@@ -93,13 +100,13 @@ def pair_leads(
         *(np.stack([one.embedding for one in side]) for side in (firsts, seconds))
     )
     pairs = list(zip(firsts, seconds, strict=True))
-    damage_gaps = np.array([first.damage - second.damage for first, second in pairs])
     total = TERMS["preference"].weight * leads.astype(float)
-    for names, bounds in _VOIDING_DAMAGE.items():
+    for names, (damage_of, bounds) in _VOIDING_DAMAGE.items():
+        damage_gaps = np.array([damage_of(one) - damage_of(other) for one, other in pairs])
         gains = np.array([own_merit(one, names) - own_merit(other, names) for one, other in pairs])
         total += gains - _voided(gains, damage_gaps, bounds) + _voided(-gains, -damage_gaps, bounds)
     return total
 
 
-def _voided(gains: np.ndarray, damage_gaps: np.ndarray, bounds: tuple[float, float]) -> np.ndarray:
+def _voided(gains: np.ndarray, damage_gaps: np.ndarray, bounds: _Bounds) -> np.ndarray:
     return np.asarray(np.maximum(gains, 0) * np.interp(damage_gaps, bounds, (0, 1)))

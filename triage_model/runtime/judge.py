@@ -7,9 +7,10 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, Self, get_args
 
+from triage_model.colour import mean_level
 from triage_model.errors import OptionError, SetupError, needs_extra
 from triage_model.pictures import Floats, Pixels
 from triage_model.runtime.devices import card_problem, has_cuda_card
@@ -37,12 +38,14 @@ class Assessment:
     """Where the main subject is, 0 to 1, on a square grid that is stretched over the picture."""
     content: Floats | None = None
     """A unit vector for what the picture shows."""
+    level: float = field(default=128, kw_only=True)
+    """The picture's mean luma, of 255."""
 
     @classmethod
-    def from_outputs(cls, outputs: Sequence[Floats], row: int) -> Self:
-        """From the encoder's outputs for a batch."""
+    def from_outputs(cls, outputs: Sequence[Floats], row: int, picture: Pixels) -> Self:
+        """From the encoder's outputs for a batch, in which `picture` has this row."""
         embedding, scores, *maps = (output[row] for output in outputs)
-        return cls(embedding, *scores.tolist(), *maps)
+        return cls(embedding, *scores.tolist(), *maps, level=mean_level(picture))
 
     @property
     def descriptor(self) -> Floats:

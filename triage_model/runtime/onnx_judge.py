@@ -33,6 +33,6 @@ class OnnxJudge(Judge):
     def _assess(self, picture: Pixels) -> Assessment:
         if not is_model_size(picture):
             picture = resize_for_model(Image.fromarray(picture))
-        picture = pad_for_encoder(picture, self._encoder_name)
-        outputs = self._encoder.result().run(None, {"pictures": picture[None]})
-        return Assessment.from_outputs(outputs, 0)
+        padded = pad_for_encoder(picture, self._encoder_name)
+        outputs = self._encoder.result().run(None, {"pictures": padded[None]})
+        return Assessment.from_outputs(outputs, 0, picture)

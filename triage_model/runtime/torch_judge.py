@@ -84,7 +84,7 @@ class TorchJudge(Judge):
         batch = torch.stack([self._upload(picture) for picture in pictures])
         with torch.autocast(self.device, torch.float16, enabled=self._half):
             outputs = [output.float().cpu().numpy() for output in self._network.encoder(batch)]
-        return [Assessment.from_outputs(outputs, row) for row in range(len(pictures))]
+        return [Assessment.from_outputs(outputs, *numbered) for numbered in enumerate(pictures)]
 
     def _upload(self, picture: Pixels) -> Tensor:
         picture = pad_for_encoder(picture, self._network.encoder_name)

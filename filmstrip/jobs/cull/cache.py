@@ -21,7 +21,7 @@ from triage_model.runtime.model_folder import open_model_folder
 
 # Raise it whenever a survey of the same file would come out differently. A record that gains a
 # required field needs no raise: an entry that no longer fits is made again.
-_SURVEY_VERSION = 8
+_SURVEY_VERSION = 9
 _UNUSED_DAYS_KEPT = 60
 _SCHEMA = """
     PRAGMA journal_mode = WAL;

@@ -11,6 +11,7 @@ import av
 from filmstrip.video.windows import Window
 from triage_model.measure.likeness import Look
 from triage_model.pictures import Pixels
+from triage_model.ranking.picture_measures import USUAL_LEVELS
 from triage_model.ranking.policy import own_merit
 from triage_model.runtime.judge import Assessment
 
@@ -18,7 +19,6 @@ _GOOD_SCORE = 0.4
 _GOOD_DAMAGE = 0.2
 _MAX_GOOD_OVERLAY = 0.8
 # The model forgives a sharp frame its exposure, yet a better exposed one may be near.
-_USUAL_MEAN_LEVELS = (70, 175)
 _GOOD_DAMAGE_IF_UNUSUAL = 0.06
 _PASSABLE_DAMAGE = 0.33
 _LOG_ODDS_PER_SCORE = 20
@@ -65,9 +65,9 @@ class Candidate:
     @property
     def is_sound(self) -> bool:
         """Good enough to stop looking, but for any lettering."""
-        is_usual = _USUAL_MEAN_LEVELS[0] <= self.preview[::4, ::4].mean() <= _USUAL_MEAN_LEVELS[1]
-        max_damage = _GOOD_DAMAGE if is_usual else _GOOD_DAMAGE_IF_UNUSUAL
         seen = self.assessment.result()
+        is_usual = USUAL_LEVELS[0] <= seen.level <= USUAL_LEVELS[1]
+        max_damage = _GOOD_DAMAGE if is_usual else _GOOD_DAMAGE_IF_UNUSUAL
         is_unmixed = seen.dissolve < _MAX_GOOD_OVERLAY
         return seen.score >= _GOOD_SCORE and seen.damage <= max_damage and is_unmixed
 

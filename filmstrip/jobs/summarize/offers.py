@@ -9,6 +9,7 @@ import numpy as np
 from filmstrip.jobs.summarize.contest import Candidate, Contest
 from filmstrip.jobs.summarize.dissolves import mark_dissolves
 from triage_model.measure.likeness import same_scene
+from triage_model.ranking.picture_measures import obscurity
 from triage_model.ranking.tournament import knockout
 from triage_model.runtime.judge import Assessment, Judge
 
@@ -68,7 +69,7 @@ def scene_costs(
     a title costs more than any repeat. `lengths` are in windows.
     """
     flaws = np.array(
-        [one.damage + 0.6 * max(one.lettering, one.dissolve) ** 2 for one in champions]
+        [obscurity(one) + 0.6 * max(one.lettering, one.dissolve) ** 2 for one in champions]
     )
     gaps = flaws[:, None] - flaws - np.interp(lengths, *_FORGIVEN_GAPS)[:, None]
     is_spoiled = np.clip(gaps / _SPOILING_GAP, 0, 1)

@@ -56,6 +56,12 @@ def test_a_repeat_beats_a_blank_scene(tmp_path):
     assert frame_numbers(video, 2)[1] < 70
 
 
+def test_a_repeat_beats_a_scene_that_is_lost_in_the_dark(tmp_path):
+    dark = view(1).point(lambda level: max(level - 135, 0))
+    video = write(tmp_path, (media.blurred(view(0), 0.6), 80), (dark, 40))
+    assert frame_numbers(video, 2)[1] < 80
+
+
 def test_the_best_moments_are_distinct_wherever_they_lie(tmp_path):
     video = write(tmp_path, (view(0), 200), (view(1), 20), (view(2), 20))
     picks = filmstrip.summarize(video, best=3).frames
