@@ -48,6 +48,13 @@ def test_a_sharp_face_beats_a_soft_one(portraits, tmp_path):
     assert (loser.path.name, "soft face" in loser.reasons) == ("soft.jpg", True)
 
 
+def test_a_face_with_no_rival_in_its_scene_is_explained_against_the_rest(portraits, tmp_path):
+    black = Image.new("RGB", portraits[0].size)
+    video = media.write_video(tmp_path / "v.mp4", [portraits[0], *[black] * 3])
+    [pick] = filmstrip.summarize(video, 1).frames
+    assert (pick.time_s, pick.reasons[0]) == (0, "not blank")
+
+
 @pytest.mark.parametrize("options", [{"n": 1}, {"poster": True}])
 def test_a_sharp_blink_loses_to_softer_open_eyes(portraits, tmp_path, options):
     """Sharpness and the window's middle both favour the blink, so only the faces can refuse it."""

@@ -94,10 +94,12 @@ class Final:
 
     def _reasons(self, chosen: Candidate) -> tuple[str, ...]:
         """Against rivals from all over the window, since its scene may have been the sound one."""
-        everyone = self._faces or self._offer.contest.in_time_order()
-        rivals = [one for one in everyone if one is not chosen]
+        followed = [one for one in self._faces if one is not chosen]
+        rivals = followed or [c for c in self._offer.contest.in_time_order() if c is not chosen]
         field = [chosen, *rivals[:: max(math.ceil(len(rivals) / _RIVALS_EXPLAINED), 1)]]
         evidence = [replace(self.evidence(one), signals=measure(one.preview)) for one in field]
+        if rivals and not followed:  # Nobody has looked for the rivals' faces.
+            evidence[0] = replace(evidence[0], faces=())
         return reasons_for_winner(rank_pictures(self._judge, evidence), 0)
 
     def _is_dear(self, candidate: Candidate) -> bool:
