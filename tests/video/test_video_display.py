@@ -153,11 +153,13 @@ def with_box(video, box):
     return video
 
 
-def test_what_the_container_crops_is_not_shown(tmp_path):
+@pytest.mark.parametrize("extension", ["mov", "mkv"])
+def test_what_the_container_crops_is_not_shown(tmp_path, extension):
     padded = Image.new("RGB", (360, 200), "magenta")
     padded.paste(media.scene(), (30, 4))
     aperture = b"clap" + struct.pack(">8i", 320, 1, 180, 1, 10, 1, -6, 1)
-    still = still_of(with_box(media.write_video(tmp_path / "v.mp4", [padded] * 9), aperture))
+    video = with_box(media.write_video(tmp_path / "v.mp4", [padded] * 9), aperture)
+    still = still_of(media.with_sound(video, tmp_path / f"copy.{extension}"))
     assert still.size == media.SIZE
     assert media.difference_levels(still, media.scene()) < 6
 
