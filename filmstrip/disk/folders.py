@@ -61,10 +61,11 @@ def walk_files(
             yield from map(folder.joinpath, _without_clutter(files))
 
 
-def _without_clutter(names: list[str]) -> list[str]:
-    return sorted(
-        name
-        for name in names
-        if not (name.startswith(".") or name.endswith(_CLUTTER_SUFFIXES))
-        and name.lower() not in _CLUTTER_NAMES
+def is_clutter(name: str) -> bool:
+    return (
+        name.startswith(".") or name.endswith(_CLUTTER_SUFFIXES) or name.lower() in _CLUTTER_NAMES
     )
+
+
+def _without_clutter(names: list[str]) -> list[str]:
+    return sorted(name for name in names if not is_clutter(name))

@@ -36,10 +36,11 @@ def check_replaceable(path: Path) -> None:
     """The rule: an empty file and Filmstrip's own unedited output may be lost, and nothing else."""
     with writing(path):
         if path.is_file() and path.stat().st_size and not is_ours(path):
-            raise OutputError(
-                f"{path}: already exists, and is not an unedited output of Filmstrip's; "
-                "--force replaces it"
-            )
+            raise name_taken(path)
+
+
+def name_taken(name: object) -> OutputError:
+    return OutputError(f"{name}: already exists, and may be somebody's work; --force replaces it")
 
 
 class Outputs:

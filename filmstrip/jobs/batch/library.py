@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from filmstrip.disk.files import StrPath, check_folder
-from filmstrip.disk.folders import VIDEO_EXTENSIONS, walk_files
+from filmstrip.disk.folders import VIDEO_EXTENSIONS, is_clutter, walk_files
 from filmstrip.jobs.batch.record import Version
 from filmstrip.sources.url import Url, is_url, safe_name
 from triage_model.errors import InputError, OptionError
@@ -85,8 +85,7 @@ def _behind_urls(roots: list[Url]) -> Iterator[Video]:
         from filmstrip.sources.stores import list_objects
 
         for url, size_bytes, version in list_objects(root):
-            is_hidden = any(step.startswith(".") for step in url.steps[len(root.steps) :])
-            if _is_video(url.name) and not is_hidden:
+            if _is_video(url.name) and not any(map(is_clutter, url.steps[len(root.steps) :])):
                 yield Video(str(url), str(url), steps(url), (size_bytes, version))
 
 

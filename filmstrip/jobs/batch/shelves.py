@@ -13,7 +13,13 @@ from pathlib import Path
 
 from msgspec import structs
 
-from filmstrip.disk.outputs import check_can_fill, check_replaceable, write_atomically, writing
+from filmstrip.disk.outputs import (
+    check_can_fill,
+    check_replaceable,
+    name_taken,
+    write_atomically,
+    writing,
+)
 from filmstrip.disk.provenance import remember
 from filmstrip.jobs.batch.record import Record, Stamp, record_name
 from filmstrip.results.summary import Summary
@@ -184,10 +190,7 @@ class _StoreShelf(Shelf):
         def check(names: Sequence[str]) -> None:
             for name in () if force else names:
                 if not self._may_replace(name, record):
-                    raise OutputError(
-                        f"{self.place_of(name)}: already exists, and is not an unedited output of "
-                        "Filmstrip's; --force replaces it"
-                    )
+                    raise name_taken(self.place_of(name))
 
         check(names)
         with tempfile.TemporaryDirectory(prefix="filmstrip-") as folder:

@@ -125,6 +125,7 @@ def test_a_record_is_damaged_or_later_or_holds_any_file_name():
 def test_a_prefix_and_web_urls_give_a_folders_picks(tmp_path, monkeypatch):
     bucket = tmp_path / "store" / "bucket"
     card(bucket / "in" / "day 1", 1), card(bucket / "in" / "day 2", 2), card(bucket / "inner", 3)
+    card(bucket / "in" / "@Recycle", 4)
     filmstrip.batch(bucket / "in", tmp_path / "local", **QUICK)
     with rclone("s3", bucket.parent, tmp_path / "s3.log") as address:
         sign_in_to_s3(monkeypatch, address)
