@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 from filmstrip.disk.files import StrPath, real_path
-from filmstrip.disk.outputs import Outputs, check_extension
+from filmstrip.disk.outputs import Outputs, check_extension, name_taken
 from filmstrip.options import PHOTO_EXTENSIONS, EnhanceOptions, StillFormat, parse_aspect
 from filmstrip.results.enhancement import Enhancement
 from filmstrip.sources.given import as_source
 from filmstrip.sources.source import Source
-from triage_model.errors import OptionError, OutputError
+from triage_model.errors import OptionError
 
 _COMPARISON_FORMATS: dict[str, StillFormat] = {".jpg": "jpg", ".jpeg": "jpg", ".png": "png"}
 
@@ -47,7 +47,7 @@ def check_free(outputs: Outputs, path: Path, force: bool) -> None:
     """A photo may have been edited since, so not even an earlier result is replaced unasked."""
     outputs.check(path)
     if path.exists() and not force:
-        raise OutputError(f"{path}: already exists; --force replaces it")
+        raise name_taken(path)
 
 
 def deliver(
