@@ -153,7 +153,7 @@ def with_box(video, box):
     return video
 
 
-@pytest.mark.parametrize("extension", ["mov", "mkv"])
+@pytest.mark.parametrize("extension", ["mp4", "mov", "mkv"])
 def test_what_the_container_crops_is_not_shown(tmp_path, extension):
     padded = Image.new("RGB", (360, 200), "magenta")
     padded.paste(media.scene(), (30, 4))
